@@ -1,0 +1,1 @@
+"""Finds physical attributes in running text."""

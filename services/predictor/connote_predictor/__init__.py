@@ -1,0 +1,1 @@
+"""Rates attribute phrases: normalising, human lookups, models and intervals."""

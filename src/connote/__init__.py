@@ -1,0 +1,1 @@
+"""Connote tells how readers gender physical descriptions."""

@@ -1,0 +1,1 @@
+"""Types, protocols and plumbing that every part of Connote shares."""

@@ -1,0 +1,23 @@
+"""The two parts that a `Profiler` joins.
+
+Both answer in input order, put a `Failure` in the place of an input that they cannot do, and keep
+heavy work off the event loop.
+"""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from connote_core.types import Failure, Mention, ModelInfo, Prediction
+
+
+class Extractor(Protocol):
+    async def extract(self, texts: Sequence[str]) -> Sequence[list[Mention] | Failure]:
+        """Find each text's attributes, in the order of their spans."""
+
+
+class Predictor(Protocol):
+    async def predict(self, phrases: Sequence[str], *, lookup: bool = True) -> Sequence[Prediction | Failure]:
+        """Rate each phrase. With `lookup`, published human ratings stand in for the model's."""
+
+    async def info(self) -> ModelInfo:
+        """Describe the model."""

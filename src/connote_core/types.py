@@ -1,0 +1,148 @@
+"""What Connote returns. These models are the JSON contract and the Python API at once."""
+
+from typing import Literal, get_args
+
+from pydantic import BaseModel, ConfigDict
+
+Target = Literal["woman", "man", "nonbinary"]
+Subject = Literal["woman", "man", "nonbinary", "unknown"]
+Source = Literal["human", "model"]
+Interval = tuple[float, float]
+
+TARGETS: tuple[Target, ...] = get_args(Target)
+LOWEST_RATING = 1.0
+HIGHEST_RATING = 7.0
+
+
+class Record(BaseModel):
+    """Immutable, and deaf to unknown fields, so that an old client can read a newer server."""
+
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, defer_build=True)
+
+
+class Ratings(Record):
+    """How likely people are to say that each target has the attribute, from 1 to 7. They are not shares."""
+
+    woman: float
+    man: float
+    nonbinary: float
+
+
+class Intervals(Record):
+    """90% intervals, as [low, high]."""
+
+    woman: Interval
+    man: Interval
+    nonbinary: Interval
+    lean: Interval
+
+
+class Mention(Record):
+    """An attribute as found in a text."""
+
+    phrase: str
+    """Completes "A person has ___". It is normalised, so it need not equal the span."""
+    start: int
+    """Where the span starts, in code points of the text as sent."""
+    end: int
+    """Where the span ends, exclusive."""
+    person: int
+    """The owner. Owners are numbered from 0 in the order of their first attribute."""
+    subject: Subject
+    """The gender that the text itself states for the owner. It is never guessed."""
+    negated: bool
+    """Whether the text says that the owner lacks the attribute."""
+    category: str
+    """The kind of feature, such as hair, face, build, skin-tone, scar or disability."""
+
+
+class Prediction(Record):
+    """How readers gender one phrase."""
+
+    ratings: Ratings
+    intervals: Intervals | None
+    """Null for a model that has no calibration."""
+    top: Target
+    """The highest-rated target. Show it to a reader only when `decisive` is true."""
+    decisive: bool
+    """False when the top two ratings cannot be told apart."""
+    ranking: tuple[Target, Target, Target]
+    distinctiveness: float
+    """The highest rating minus the second."""
+    lean: float
+    """The woman rating minus the man rating."""
+    source: Source
+    """`human` when the ratings are published human means."""
+    in_domain: bool
+    """False when the phrase is not an English physical attribute, and its ratings mean little."""
+
+
+class Attribute(Prediction, Mention):
+    """An attribute found in a text, with its ratings."""
+
+
+class Person(Record):
+    """The mean over one owner's attributes that are not negated, or nulls when there are none."""
+
+    subject: Subject
+    ratings: Ratings | None
+    lean: float | None
+
+
+class Result(Record):
+    """The outcome for one input."""
+
+    index: int
+    """The position in the input."""
+    id: str
+    """The caller's id, or else the index."""
+
+
+class Profile(Result):
+    """The rated attributes of one description."""
+
+    model: str
+    attributes: list[Attribute]
+    people: list[Person]
+
+
+class Extraction(Result):
+    """The attributes of one description, unrated."""
+
+    attributes: list[Mention]
+
+
+class _ScoreHeading(Result):
+    # A base of its own only so that these fields come first in the JSON.
+    model: str
+    phrase: str
+
+
+class Score(Prediction, _ScoreHeading):
+    """The ratings of one phrase, as given."""
+
+
+class Failure(Record):
+    """Why one item could not be done."""
+
+    code: str
+    """Stable, for programs."""
+    detail: str
+    """For people; its wording may change."""
+
+
+class FailedItem(Result):
+    """Stands in the place of an item that could not be done."""
+
+    error: Failure
+
+
+class ModelInfo(Record):
+    """The model behind a predictor."""
+
+    name: str
+    backend: str
+    calibrated: bool
+    """Whether the model's ratings come with intervals."""
+    human_rated_phrases: int
+    """How many phrases are answered from published human ratings."""
