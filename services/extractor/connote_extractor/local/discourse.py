@@ -1,0 +1,107 @@
+"""Remembers who has been mentioned, and decides whom a pronoun, noun or name refers to.
+
+When in doubt it makes a new referent: one person split in two costs less than two people blended.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import Literal
+
+from connote_core.types import Subject
+
+Kind = Literal["person", "animal", "thing"]
+
+_REMEMBERED = 12
+
+
+@dataclass(slots=True, eq=False)
+class Referent:
+    kind: Kind
+    gender: Subject = "unknown"
+    label: str = ""
+    """The noun or name that introduced it."""
+    plural: bool = False
+    last_sentence: int = 0
+
+    def state_gender(self, gender: Subject) -> None:
+        if self.gender == "unknown":
+            self.gender = gender
+
+
+THING = Referent("thing")
+
+
+class Discourse:
+    def __init__(self) -> None:
+        self._recent: deque[Referent] = deque(maxlen=_REMEMBERED)
+        self._participants: dict[str, Referent] = {}
+        self._sentence = 0
+
+    def next_sentence(self) -> None:
+        self._sentence += 1
+
+    def forget(self) -> None:
+        self._recent.clear()
+        self._participants.clear()
+
+    def mention(self, referent: Referent) -> Referent:
+        if referent in self._recent:
+            self._recent.remove(referent)
+        self._recent.append(referent)
+        referent.last_sentence = self._sentence
+        return referent
+
+    def participant(self, pronoun: str) -> Referent:
+        """The speaker or the hearer: "I", "we" or "you"."""
+        return self._participants.setdefault(pronoun, Referent("person"))
+
+    def change_speaker(self) -> None:
+        self._participants.clear()
+
+    def labelled(self, label: str, gender: Subject) -> Referent | None:
+        """The only referent that went by this noun or name, if there is just one."""
+        matches = [known for known in self._recent if known.label == label and gender in ("unknown", known.gender)]
+        return matches[0] if len(matches) == 1 else None
+
+    def singular(self, gender: Subject, *, besides: Referent | None, may_state_gender: bool) -> Referent:
+        """Whom "he" or "she" means."""
+        singles = [known for known in self._recent if not known.plural and known is not besides]
+        people = [known for known in singles if known.kind == "person"]
+        stated = [known for known in people if known.gender == gender]
+        unstated = [known for known in people if known.gender == "unknown"]
+        if stated:
+            candidates = _latest(stated)
+            if any(known.label and known.last_sentence > candidates[0].last_sentence for known in unstated):
+                candidates = []
+        elif unstated:
+            candidates = unstated if may_state_gender and len(_latest(unstated)) == 1 else []
+            candidates = _latest(candidates)
+        else:
+            candidates = [known for known in singles if known.last_sentence >= self._sentence - 1 and not people][-1:]
+        referent = candidates[0] if len(candidates) == 1 else Referent("person")
+        referent.state_gender(gender)
+        return self.mention(referent)
+
+    def they(self) -> Referent | None:
+        """Whom "they" means: a group, one person, or several together. None when nobody has been mentioned."""
+        latest = _latest(list(self._recent))
+        groups = [known for known in latest if known.plural]
+        if len(groups) == 1:
+            return self.mention(groups[0])
+        if len(latest) == 1 and latest[0].gender in ("unknown", "nonbinary"):
+            return self.mention(latest[0])
+        if not latest:
+            return None
+        has_people = any(known.kind == "person" for known in self._recent)
+        return self.mention(Referent("person" if has_people else "animal", plural=True))
+
+    def latest(self) -> list[Referent]:
+        """Everyone in the last sentence that mentioned anyone."""
+        return _latest(list(self._recent))
+
+    def only_person(self) -> Referent | None:
+        return self._recent[0] if len(self._recent) == 1 and self._recent[0].kind == "person" else None
+
+
+def _latest(referents: list[Referent]) -> list[Referent]:
+    return [known for known in referents if known.last_sentence == referents[-1].last_sentence]

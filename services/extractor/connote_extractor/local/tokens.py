@@ -1,0 +1,94 @@
+"""Cuts a text into sentences and tokens, keeping offsets into the text as sent."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from connote_extractor.local.lexicon import Lexicon, Word
+from connote_extractor.local.vocabulary import MOST_WORDS_IN_A_TERM
+
+# Combining marks, soft hyphens and zero-width characters stay inside their word.
+_LETTERS = r"[^\W_](?:[^\W_]|[\u0300-\u036f\u00ad\u200b-\u200d\u2060](?!\s*\u200b)){0,39}"
+_HYPHEN = r"(?:[-‐‑](?:\r?\n[ \t]{0,8})?|[‒–])"
+_WORD = rf"{_LETTERS}(?:{_HYPHEN}{_LETTERS}){{0,4}}"
+_APOSTROPHE = "['’ʼ]"
+_TOKEN = re.compile(
+    rf"[a-z]{{1,6}}(?=n{_APOSTROPHE}t\b)|n{_APOSTROPHE}t\b"
+    rf"|(?<=\w){_APOSTROPHE}(?:s|d|m|re|ve|ll)\b|(?<=s){_APOSTROPHE}(?=\s+\w)"
+    rf"|o{_APOSTROPHE}clock|{_WORD}|--|[-,;:!?()\[\]\"“”‘/|&—–…•]",
+    re.IGNORECASE,
+)
+_WORDS = re.compile(_WORD)
+_ABBREVIATIONS = ("mr", "mrs", "ms", "mx", "dr", "st", "mme", "mlle", "prof", "capt", "col", "rev")
+_NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS)
+# One line break is only hard wrapping, unless a list item follows it.
+_SENTENCE_END = re.compile(
+    rf"[.!?。]{_NOT_ABBREVIATED}(?!\d)[\"'”’)]{{0,3}}|\n[ \t\r]{{0,80}}(?:\n|[-*•] )|\u2029", re.IGNORECASE
+)
+_CONTRACTIONS = {"'d": "had", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'": "'s"}
+
+
+class Token(NamedTuple):
+    word: Word
+    start: int
+    end: int
+    capitalised: bool
+
+
+class Sentence(NamedTuple):
+    start: int
+    end: int
+    words: list[Word]
+    """A rough cut without offsets, which is enough to decide whether to read the sentence."""
+
+
+def split_sentences(text: str, lexicon: Lexicon) -> Iterator[Sentence]:
+    start = 0
+    for end in (*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)):
+        if spellings := _WORDS.findall(text, start, end):
+            yield Sentence(start, end, list(map(lexicon.word, spellings)))
+        start = end
+
+
+def tokenise(text: str, sentence: Sentence, lexicon: Lexicon) -> list[Token]:
+    tokens: list[Token] = []
+    for match in _TOKEN.finditer(text, sentence.start, sentence.end):
+        spelling = match.group()
+        word = lexicon.word(spelling)
+        if word.text.startswith("'"):
+            word = lexicon.word(_expand(word.text, tokens))
+        tokens.append(Token(word, match.start(), match.end(), spelling[0].isupper()))
+    if all(token.capitalised for token in tokens if token.word.role in ("body", "adjective", "unknown")):
+        # In a headline or in capitals, only the first word can be told to be a name.
+        tokens[1:] = [token._replace(capitalised=False) for token in tokens[1:]]
+    return _join_terms(tokens, lexicon)
+
+
+def _expand(clitic: str, before: list[Token]) -> str:
+    if clitic == "'s" and before and before[-1].word.role in ("pronoun", "relative", "adverb"):
+        return "is"
+    return _CONTRACTIONS.get(clitic, clitic)
+
+
+def _join_terms(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
+    """Make one token of "pixie cut", and of "dark haired" written without its hyphen."""
+    joined: list[Token] = []
+    index = 0
+    while index < len(tokens):
+        token, length = tokens[index], 1
+        if token.word.text in lexicon.term_openings:
+            token, length = _longest_term(tokens[index : index + MOST_WORDS_IN_A_TERM], lexicon)
+        if joined and lexicon.is_participle(token.word.text) and joined[-1].word.quality in ("colour", "physical"):
+            first = joined.pop()
+            token = first._replace(word=lexicon.word(f"{first.word.text}-{token.word.text}"), end=token.end)
+        joined.append(token)
+        index += length
+    return joined
+
+
+def _longest_term(tokens: list[Token], lexicon: Lexicon) -> tuple[Token, int]:
+    for length in range(len(tokens), 1, -1):
+        term = " ".join(token.word.text for token in tokens[:length]).replace(" 's", "'s")
+        if lexicon.knows(term):
+            return tokens[0]._replace(word=lexicon.word(term), end=tokens[length - 1].end), length
+    return tokens[0], 1

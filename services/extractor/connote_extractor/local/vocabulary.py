@@ -1,0 +1,124 @@
+"""Reads and validates vocabulary files. The built-in ones and a user's have the same format."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias, get_args
+
+from connote_core.errors import InputError
+from connote_core.types import Subject
+
+CATEGORIES = (
+    "hair",
+    "facial-hair",
+    "face",
+    "eyes",
+    "build",
+    "body",
+    "skin",
+    "skin-tone",
+    "scar",
+    "marking",
+    "disability",
+    "voice",
+)
+FORMAT_VERSION = 1
+LONGEST_TERM = 48
+MOST_WORDS_IN_A_TERM = 4
+
+Reach = Literal["human", "shared", "ambiguous"]
+"""Who else has a body word: hardly anything but people; animals and things too; or it has other senses."""
+Quality = Literal["colour", "physical", "impression", "ignored"]
+FunctionRole = Literal[
+    "article", "determiner", "possessive", "pronoun", "relative", "preposition", "with", "and", "subordinator",
+    "be", "become", "have", "auxiliary", "verb", "not", "degree", "adverb",
+]  # fmt: skip
+
+# A table's keys and what lies under each. `None` is a list of terms; "*" is any key.
+_Schema: TypeAlias = "dict[str, _Schema] | None"
+_BODY_WORDS: _Schema = {category: dict.fromkeys(get_args(Reach)) for category in CATEGORIES}
+_SCHEMA: _Schema = {
+    "parts": _BODY_WORDS,
+    "features": _BODY_WORDS,
+    "adjectives": {category: {"*": None} for category in CATEGORIES},
+    "compounds": {"*": None},
+    "modifiers": dict.fromkeys(get_args(Quality)),
+    "idioms": None,
+    "people": dict.fromkeys(get_args(Subject)),
+    "titles": dict.fromkeys(get_args(Subject)),
+    "genders": dict.fromkeys(get_args(Subject)),
+    "nouns": dict.fromkeys(["animal", "clothing", "thing", "partitive", "uncountable", "plural"]),
+    "grammar": dict.fromkeys(get_args(FunctionRole)),
+}
+
+_BUILT_IN = Path(__file__).with_name("data")
+_TERM = re.compile(rf"[^\W_]+(?:[-'][^\W_]+)*(?: [^\W_]+(?:[-'][^\W_]+)*){{0,{MOST_WORDS_IN_A_TERM - 1}}}")
+_LOOKALIKES = str.maketrans("‐‑‒–’ʼ", "----''", "\u00ad\u200b\u200c\u200d\u2060\ufeff")
+
+
+class Entry(NamedTuple):
+    """One list of terms, and the keys that lead to it."""
+
+    keys: tuple[str, ...]
+    terms: list[str]
+
+
+def normalise(text: str) -> str:
+    """The one spelling under which a word is listed and looked up."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text.translate(_LOOKALIKES))
+    return text.lower()
+
+
+def load_vocabulary(extra_files: Sequence[Path]) -> list[Entry]:
+    """The built-in entries and then the user's, so that the user's win."""
+    return [entry for path in (*sorted(_BUILT_IN.glob("*.toml")), *extra_files) for entry in _read(path)]
+
+
+def _read(path: Path) -> list[Entry]:
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if document.pop("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+            raise ValueError(f"format_version must be {FORMAT_VERSION}")
+        return list(_entries(document, _SCHEMA, ()))
+    except OSError as error:
+        raise InputError(f"Cannot read vocabulary {path}: {error.strerror}", code="invalid_vocabulary") from error
+    except ValueError as error:  # Bad TOML and bad UTF-8 are ValueErrors too.
+        raise InputError(f"Invalid vocabulary {path}: {error}", code="invalid_vocabulary") from error
+
+
+def _entries(value: object, schema: _Schema, keys: tuple[str, ...]) -> Iterator[Entry]:
+    place = ".".join(keys)
+    if schema is None:
+        yield Entry(keys, _terms(value, place))
+        return
+    if not isinstance(value, dict):
+        raise ValueError(f"{place} must be a table")
+    for key, child in value.items():
+        if "*" in schema:
+            _check_term(key.replace("{}", "word", 1), place)
+            yield from _entries(child, schema["*"], (*keys, normalise(key)))
+        elif key in schema:
+            yield from _entries(child, schema[key], (*keys, key))
+        else:
+            raise ValueError(f"unknown key {'.'.join((*keys, key))}; expected one of {', '.join(schema)}")
+
+
+def _terms(value: object, place: str) -> list[str]:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        value = ",".join(value)
+    if not isinstance(value, str):
+        raise ValueError(f"{place} must be a list of strings, or one string of terms between commas")
+    terms = [term for item in normalise(value).replace("\n", ",").split(",") if (term := item.strip())]
+    for term in terms:
+        _check_term(term, place)
+    return terms
+
+
+def _check_term(term: str, place: str) -> None:
+    if len(term) > LONGEST_TERM or not (term.isalpha() or _TERM.fullmatch(term)):
+        raise ValueError(
+            f"{place} has {term!r}; a term is 1 to {MOST_WORDS_IN_A_TERM} words and at most {LONGEST_TERM} characters"
+        )
