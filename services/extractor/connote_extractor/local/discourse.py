@@ -36,6 +36,7 @@ class Discourse:
         self._recent: deque[Referent] = deque(maxlen=_REMEMBERED)
         self._participants: dict[str, Referent] = {}
         self._sentence = 0
+        self._things_sentence = -1
 
     def next_sentence(self) -> None:
         self._sentence += 1
@@ -50,6 +51,10 @@ class Discourse:
         self._recent.append(referent)
         referent.last_sentence = self._sentence
         return referent
+
+    def mention_things(self) -> None:
+        """Note a subject such as "the trees", which "they" could mean."""
+        self._things_sentence = self._sentence
 
     def participant(self, pronoun: str) -> Referent:
         """The speaker or the hearer: "I", "we" or "you"."""
@@ -67,33 +72,31 @@ class Discourse:
         """Whom "he" or "she" means."""
         singles = [known for known in self._recent if not known.plural and known is not besides]
         people = [known for known in singles if known.kind == "person"]
-        stated = [known for known in people if known.gender == gender]
-        unstated = [known for known in people if known.gender == "unknown"]
-        if stated:
-            candidates = _latest(stated)
-            if any(known.label and known.last_sentence > candidates[0].last_sentence for known in unstated):
-                candidates = []
-        elif unstated:
-            candidates = unstated if may_state_gender and len(_latest(unstated)) == 1 else []
-            candidates = _latest(candidates)
-        else:
-            candidates = [known for known in singles if known.last_sentence >= self._sentence - 1 and not people][-1:]
+        candidates = _latest([known for known in people if known.gender in (gender, "unknown")])
+        if stated := [known for known in candidates if known.gender == gender]:
+            candidates = stated
+        elif not may_state_gender or any(known.gender == gender for known in people):
+            candidates = []
+        elif not people and besides is None:
+            candidates = singles[-1:]  # With no people about, "he" is the dog.
         referent = candidates[0] if len(candidates) == 1 else Referent("person")
         referent.state_gender(gender)
         return self.mention(referent)
 
-    def they(self) -> Referent | None:
-        """Whom "they" means: a group, one person, or several together. None when nobody has been mentioned."""
-        latest = _latest(list(self._recent))
+    def they(self) -> Referent:
+        """Whom "they" means: a group, one person, several together, or things."""
+        latest = self.latest()
         groups = [known for known in latest if known.plural]
+        if self._things_sentence >= self._sentence - 1 and not (
+            latest and latest[0].last_sentence >= self._things_sentence
+        ):
+            return THING
         if len(groups) == 1:
             return self.mention(groups[0])
         if len(latest) == 1 and latest[0].gender in ("unknown", "nonbinary"):
             return self.mention(latest[0])
-        if not latest:
-            return None
-        has_people = any(known.kind == "person" for known in self._recent)
-        return self.mention(Referent("person" if has_people else "animal", plural=True))
+        only_animals = bool(latest) and all(known.kind == "animal" for known in self._recent)
+        return self.mention(Referent("animal" if only_animals else "person", plural=bool(latest)))
 
     def latest(self) -> list[Referent]:
         """Everyone in the last sentence that mentioned anyone."""

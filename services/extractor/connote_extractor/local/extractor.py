@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from connote_core.types import Mention
-from connote_extractor.local.chunks import chunk
-from connote_extractor.local.constructions import Constructions, Find
+from connote_extractor.local.chunker import chunk
+from connote_extractor.local.chunks import Chunks
 from connote_extractor.local.discourse import Discourse, Referent
 from connote_extractor.local.lexicon import Lexicon
 from connote_extractor.local.owners import Owners
-from connote_extractor.local.phrases import LONGEST_PHRASE
+from connote_extractor.local.phrases import LONGEST_PHRASE, Find
+from connote_extractor.local.sentences import find_in_sentence
 from connote_extractor.local.tokens import Sentence, split_sentences, tokenise
 from connote_extractor.local.vocabulary import load_vocabulary
 
-_REFERRING = frozenset({"person", "title", "animal", "pronoun", "possessive"})
 _CONTEXT_SENTENCES = 3
 
 
@@ -55,26 +55,32 @@ class LocalExtractor:
         ]
 
     def _finds(self, text: str) -> Iterator[Find]:
-        """Parse the sentences that have a trigger word, and their neighbours for who is who."""
+        """Search the sentences that have a trigger word, and read their neighbours to know who is who."""
         discourse = Discourse()
-        unread: deque[Sentence] = deque(maxlen=_CONTEXT_SENTENCES)
+        unread: deque[Sentence] = deque()
         follows_a_find = False
         for sentence in split_sentences(text, self._lexicon):
             if any(word.is_trigger for word in sentence.words):
                 while unread:
                     self._read(text, unread.popleft(), discourse)
-                finds = list(self._read(text, sentence, discourse).finds())
+                finds = list(find_in_sentence(*self._read(text, sentence, discourse), self._lexicon))
                 follows_a_find = bool(finds)
                 yield from finds
-            elif any(word.role in _REFERRING for word in sentence.words):
-                if follows_a_find:
-                    self._read(text, sentence, discourse)
-                    follows_a_find = False
-                    continue
-                if len(unread) == _CONTEXT_SENTENCES:
-                    discourse.forget()  # Someone new may have come in, in the sentence that drops out.
+            elif follows_a_find and _refers(sentence):
+                self._read(text, sentence, discourse)
+                follows_a_find = False
+            else:
+                if unread and not _refers(unread[-1]):
+                    unread.pop()  # Scenery matters only right before a "they".
                 unread.append(sentence)
+                if len(unread) > _CONTEXT_SENTENCES:
+                    unread.popleft()
+                    discourse.forget()  # Someone new may have come in, in the sentence that was dropped.
 
-    def _read(self, text: str, sentence: Sentence, discourse: Discourse) -> Constructions:
+    def _read(self, text: str, sentence: Sentence, discourse: Discourse) -> tuple[Chunks, Owners]:
         chunks = chunk(tokenise(text, sentence, self._lexicon))
-        return Constructions(chunks, Owners(chunks, discourse), self._lexicon.idioms)
+        return chunks, Owners(chunks, discourse)
+
+
+def _refers(sentence: Sentence) -> bool:
+    return any(word.refers for word in sentence.words)

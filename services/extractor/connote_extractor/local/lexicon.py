@@ -14,8 +14,16 @@ NounRole = Literal["body", "person", "title", "name", "animal", "clothing", "thi
 Role = FunctionRole | NounRole | Literal["adjective", "unknown", "genitive", "comma", "break"]
 
 _PUNCTUATION: dict[str, Role] = {",": "comma", "/": "comma", "|": "comma", "&": "and", "'s": "genitive", "n't": "not"}
-_ADJECTIVE_ENDING = re.compile(r"(?:..(?:ed|ing|ous|ful|less|ish|ive|[ai]ble|ic|al|[ae]nt|like|some|esque|ine|id|y))$")
-_PERSON_ENDING = re.compile(r"...(?:ist|ian|man|men|person|keeper|maker|worker|goer)s?$")
+_ADJECTIVE_ENDING = re.compile(
+    r"(?:..(?:ed|ing|ous|ful|less|ish|ive|[ai]ble|ic|al|[ae]nt|like|some|esque|ine|id|ular|y))$"
+)
+_PERSON_ENDINGS: dict[Subject, re.Pattern[str]] = {
+    "woman": re.compile(r"..(?:wom[ae]n|girls?|maids?)$"),
+    "man": re.compile(r"...(?:m[ae]n|boys?)$"),
+    "unknown": re.compile(r"...(?:ist|ian|person|keeper|maker|worker|goer|mate|smith|grapher)s?$"),
+}
+_PLURAL_ENDING = re.compile(r"(?:[^siu]s|...men)$")
+_REFERRING = ("person", "title", "animal", "pronoun", "possessive")
 _CACHED_WORDS = 50_000
 
 
@@ -38,7 +46,7 @@ class Trait(NamedTuple):
 class Compound(NamedTuple):
     """A word such as "blue-eyed", taken apart."""
 
-    modifier: str
+    modifier: "Word"
     noun: "Word"
 
 
@@ -46,6 +54,8 @@ class Compound(NamedTuple):
 class Word:
     text: str
     role: Role
+    plain: str = ""
+    """How a phrase spells it: "the bluest eyes" gives "blue eyes"."""
     quality: Quality | None = None
     """Set for a listed modifier, which may be a noun as well, like "chestnut"."""
     looks_adjectival: bool = False
@@ -55,8 +65,25 @@ class Word:
     body: Body | None = None
     trait: Trait | None = None
     compound: Compound | None = None
+    category: str | None = None
+    """Set for a modifier that decides its phrase's category, like "scarred"."""
     is_trigger: bool = False
     """No attribute is found in a sentence that has no trigger."""
+    refers: bool = False
+    """Whether it can stand for a person or an animal."""
+
+    @property
+    def is_visible(self) -> bool:
+        return self.quality in ("colour", "physical", "pose")
+
+    @property
+    def names_a_thing(self) -> bool:
+        return self.quality is None and self.role in ("thing", "animal", "clothing")
+
+    @property
+    def suits_only_people(self) -> bool:
+        """Tables have thin legs and clocks round faces, but neither is ever freckled or shrewd."""
+        return self.quality == "impression" or (self.trait is not None and self.trait.category != "build")
 
 
 class Lexicon:
@@ -67,6 +94,7 @@ class Lexicon:
         self._bodies: dict[str, Body] = {}
         self._traits: dict[str, Trait] = {}
         self._participles: dict[str, str] = {}
+        self._categories: dict[str, str] = {}
         self._marked: defaultdict[str, set[str]] = defaultdict(set)
         for entry in entries:
             self._add(entry)
@@ -86,6 +114,11 @@ class Lexicon:
         """Whether the word ends compounds, as "eyed" does."""
         return text in self._participles
 
+    def in_usual_number(self, noun: Word) -> Word:
+        """Someone "broad of shoulder" has two of them."""
+        plural = f"{noun.text}s"
+        return self.word(plural) if plural in self._participles.values() else noun
+
     def _add(self, entry: Entry) -> None:
         terms = entry.terms
         match entry.keys:
@@ -96,6 +129,8 @@ class Lexicon:
                 self._traits |= dict.fromkeys(terms, Trait(template, category))
             case ("compounds", noun):
                 self._participles |= dict.fromkeys(terms, noun)
+            case ("categories", category):
+                self._categories |= dict.fromkeys(terms, category)
             case ("modifiers", quality):
                 self._qualities |= dict.fromkeys(terms, cast(Quality, quality))
             case ("people" | "titles" | "genders" as table, gender):
@@ -110,26 +145,31 @@ class Lexicon:
     def _classify(self, spelling: str) -> Word:
         text = normalise(spelling)
         if "-" in text:
-            text = "".join(text.split()) if "\n" in text else text
-            text = self._unhyphenated(text)
+            text = self._unhyphenated("".join(text.split()) if "\n" in text else text)
         lemma = self._lemma(text)
+        stem = text if lemma in self._roles else self._stem(text)
         compound = self._compound(text)
-        quality = self._quality(text) or ("physical" if compound else None)
-        role = self._roles.get(lemma) or ("adjective" if quality else self._guess_role(text))
+        quality = self._quality(stem, compound)
+        role, gender = self._roles.get(lemma), self._genders.get(lemma, "unknown")
+        if role is None:
+            role, gender = ("adjective", gender) if quality else self._guess(text, is_lower=spelling.islower())
         body = self._bodies.get(lemma)
-        trait = self._traits.get(text)
+        trait = self._traits.get(stem)
         return Word(
             text,
             role,
-            quality,
+            plain=stem if text.endswith("est") else text,
+            quality=quality,
             looks_adjectival=role == "unknown" and ("-" in text or bool(_ADJECTIVE_ENDING.search(text))),
-            plural=text in self._marked["plural"] or (text.endswith("s") and not text.endswith(("ss", "us", "is"))),
+            plural=text in self._marked["plural"] or bool(_PLURAL_ENDING.search(text)) or text == "men",
             uncountable=text in self._marked["uncountable"],
-            gender=self._genders.get(lemma, "unknown"),
+            gender=gender,
             body=body,
             trait=trait,
             compound=compound,
+            category=self._categories.get(text),
             is_trigger=bool(body or trait or compound) or text in self._triggers,
+            refers=role in _REFERRING,
         )
 
     def _unhyphenated(self, text: str) -> str:
@@ -147,45 +187,50 @@ class Lexicon:
                     return singular
         return text
 
-    def _compound(self, text: str) -> Compound | None:
-        modifier, _, participle = text.replace(" ", "-").rpartition("-")
-        if not modifier or participle not in self._participles or f"{modifier}-{participle}" in self.idioms:
-            return None
-        noun = self.word(self._participles[participle])
-        if noun.body is None or self._qualities.get(modifier) == "ignored" or text in self._qualities:
-            return None
-        return Compound(modifier, noun)
-
-    def _quality(self, text: str) -> Quality | None:
-        if text in self._qualities:
-            return self._qualities[text]
-        if text in self._traits:
-            return "physical"
-        if text in self.idioms or (text in self._genders and text not in self._roles):
-            return "ignored"
-        if "-" in text:
-            return self._qualities.get(text.rpartition("-")[2])
-        return None if self._lemma(text) in self._roles else self._derived_quality(text)
-
-    def _derived_quality(self, text: str) -> Quality | None:
-        """Comparatives and the like inherit their stem's class: "redder", "palest", "greenish"."""
+    def _stem(self, text: str) -> str:
+        """Comparatives and the like are in their stem's class: "redder", "palest", "greenish"."""
         for ending in ("er", "est", "ish"):
             stem = text.removesuffix(ending)
-            if stem != text and len(stem) > 2:
+            if stem != text and len(stem) > 2 and text not in self._qualities:
                 undoubled = stem[:-1] if stem[-1] == stem[-2] else stem
                 for base in (undoubled, stem, f"{stem}e", re.sub("i$", "y", stem)):
-                    if base in self._qualities:
-                        return self._qualities[base]
-        return None
+                    if base in self._qualities or base in self._traits:
+                        return base
+        return text
 
-    def _guess_role(self, text: str) -> Role:
+    def _compound(self, text: str) -> Compound | None:
+        first, _, participle = text.rpartition("-")
+        if not first or participle not in self._participles or text in self.idioms or text in self._qualities:
+            return None
+        modifier, noun = self.word(first), self.word(self._participles[participle])
+        is_description = modifier.quality != "ignored" and modifier.role not in ("determiner", "degree", "adverb")
+        return Compound(modifier, noun) if noun.body and is_description else None
+
+    def _quality(self, text: str, compound: Compound | None) -> Quality | None:
+        if text in self._qualities:
+            return self._qualities[text]
+        if text in self._roles:
+            return None
+        if compound or text in self._traits:
+            return "physical"
+        last = text.rpartition("-")[2]
+        if text in self._genders or (last != text and (text in self.idioms or last in self._participles)):
+            return "ignored"
+        return self._qualities.get(last)
+
+    def _guess(self, text: str, *, is_lower: bool) -> tuple[Role, Subject]:
+        """The class of an unlisted word. With a capital, "Newman" and "Marian" are names and not nouns."""
         if not text[:1].isalnum():
-            return "break"
+            return "break", "unknown"
         if text.isdigit():
-            return "determiner"
-        if text.endswith("ly") and len(text) > 4:
-            return "adverb"
-        last = self._roles.get(self._lemma(text.rpartition("-")[2]))
-        if last in ("person", "animal", "clothing", "thing"):
-            return last
-        return "person" if _PERSON_ENDING.search(text) else "unknown"
+            return "determiner", "unknown"
+        if text.endswith("ly") and len(text) > 4 and is_lower:
+            return "adverb", "unknown"
+        last = self._lemma(text.rpartition("-")[2])
+        role = self._roles.get(last)
+        if role in ("person", "animal", "clothing", "thing"):
+            return role, self._genders.get(last, "unknown") if is_lower else "unknown"
+        for gender, ending in _PERSON_ENDINGS.items():
+            if is_lower and ending.search(text):
+                return "person", gender
+        return "unknown", "unknown"

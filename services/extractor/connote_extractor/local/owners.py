@@ -1,179 +1,210 @@
-"""Decides whose a body part is, and whether the text says that they lack it."""
+"""Decides whose each body part is, and whether the text says that they lack it."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from connote_extractor.local.chunks import NOUNS, Chunk, Chunks
+from connote_extractor.local.chunks import BEINGS, JOINERS, NOUNS, VERB_GROUP, Chunk, Chunks
 from connote_extractor.local.discourse import THING, Discourse, Referent
 from connote_extractor.local.lexicon import Body
-from connote_extractor.local.references import VERB_GROUP, References
+from connote_extractor.local.references import References
 
-_NEGATIVE_LINKS = frozenset({"without", "lacks", "lack", "lacked", "lacking", "nor", "neither", "no"})
-_SEPARATORS = frozenset({"comma", "and", "adverb", "not"})
-_PLACES = frozenset({"on", "upon", "across", "over", "above", "under", "below", "around", "along", "down", "in"})
-_BEINGS = frozenset({"person", "name", "animal"})
-_SEARCHED_CHUNKS = 24
+Tie = Literal["close", "loose", "none"]
+"""How firmly a part is tied to its owner: "her eyes"; "she sat with wet eyes"; "the eyes flashed"."""
+
+_DENIALS = frozenset({"no", "nor", "without", "lack", "lacks", "lacked", "lacking"})
+_SEPARATORS = JOINERS | {"adverb", "degree", "not"}
+_OPEN_A_LIST = frozenset({":", ";", "(", "-", "--", "–", "—"})
+_NEXT_TO_A_PART = frozenset({"in", "into", "by", "under", "beneath", "above", "below"})
+_ON_A_PART = frozenset({"on", "upon", "in", "across", "over", "around", "along"})
+_HAIR = ("hair", "facial-hair")
 
 
 class Ownership(NamedTuple):
     owner: Referent
+    tie: Tie = "close"
     negated: bool = False
-    stated: bool = True
-    """False when nothing in the sentence ties the part to its owner."""
 
 
 class Owners:
-    """Reads one sentence. Each rule in `_find` either settles a body part's owner or passes."""
+    """Reads one sentence. Each rule in `_find` either settles a part's owner or passes to the next."""
 
     def __init__(self, chunks: Chunks, discourse: Discourse) -> None:
         self._chunks = chunks
         self._discourse = discourse
-        self._list: Ownership | None = None
-        """The "has ..." or "with ..." whose list of items is still open."""
-        self._hair: Ownership | None = None
-        self._stranger: Referent | None = None
-        self._has_things = any(chunk.role in ("thing", "partitive") for chunk in chunks)
+        self._open_list: Ownership | None = None
+        """The last part or possession, while more of the same owner's may still follow."""
+        self._last_part: int | None = None
         self.references = References(chunks, discourse)
         self.of: dict[int, Ownership] = {}
-        discourse.next_sentence()
+        """By the index of each body chunk."""
         for index, chunk in enumerate(chunks):
             self.references.read(index)
             self._read(index, chunk)
-        for index in self.of:
-            self.of[index] = self._named_afterwards(index) or self.of[index]
+        for index, body in reversed([(index, chunks[index].body) for index in self.of]):
+            if body and (ownership := self._named_afterwards(index, body)):
+                self.of[index] = ownership
+                self.references.assign(chunks[index], ownership.owner)
 
     def _read(self, index: int, chunk: Chunk) -> None:
-        body = chunk.head.word.body if chunk.role == "body" else None
-        if body:
-            ownership = self._find(index, body)
-            if chunk.article in _NEGATIVE_LINKS:
+        if chunk.body:
+            ownership = self._find(index, chunk.body)
+            if chunk.article in _DENIALS:
                 ownership = ownership._replace(negated=True)
-            self.of[index] = ownership
+            self.of[index] = self._open_list = ownership
+            self._last_part = index
             self.references.assign(chunk, ownership.owner)
-            if ownership.stated:
-                self._list = ownership
-            if body.category == "hair":
-                self._hair = ownership
         elif chunk.role in ("clothing", "thing"):
-            self._list = self._linked(index, None) or self._list
-        elif chunk.role in _BEINGS or chunk.role in ("pronoun", "subordinator", "be"):
-            self._list = None
+            self._open_list = self._linked(index, None) or self._open_list
+        elif chunk.role in BEINGS or chunk.role in ("pronoun", "subordinator"):
+            self._open_list = self._last_part = None
 
     def _find(self, index: int, body: Body) -> Ownership:
         return (
-            self._possessed(index)
-            or self._styled(index, body)
+            self._possessed(index, body)
             or self._linked(index, body)
+            or self._beside_a_part(index, body)
             or self._listed(index)
             or self._unattached(index, body)
         )
 
-    def _possessed(self, index: int) -> Ownership | None:
-        """ "her eyes", "the clock's face"."""
-        possessors = self._chunks[index].possessors
-        return Ownership(self.references.of(possessors[-1]) or THING) if possessors else None
-
-    def _styled(self, index: int, body: Body) -> Ownership | None:
-        """ "hair pulled back in a bun"."""
-        if body.category == "hair" and self._hair and self._chunks.at(index - 1).text in ("in", "into"):
-            return self._hair._replace(stated=True)
-        return None
+    def _possessed(self, index: int, body: Body) -> Ownership | None:
+        """As in "her eyes" and "the clock's face"."""
+        chunk = self._chunks[index]
+        if not chunk.possessors:
+            return None
+        possessor = chunk.possessors[-1]
+        if possessor.role == "person" and self._chunks.at(index - 1).role == "have" and chunk.modifiers:
+            return None  # She who has her father's big nose is not her father.
+        owner = self.references.of(possessor) or THING
+        if owner is THING and body.reach == "human" and possessor.text == "their":
+            owner = Referent("person")
+        return Ownership(owner)
 
     def _linked(self, index: int, body: Body | None) -> Ownership | None:
-        """ "she has ...", "a man with ...", "his was ..."."""
-        chunks, references = self._chunks, self.references
+        """As in "she has ...", "a man with ...", "a man of slight build" and "his was ..."."""
+        chunks = self._chunks
         place = chunks.skip(index - 1, VERB_GROUP, -1)
-        link = chunks.at(place)
-        if link.role == "with":
-            holder = self._attachment(place, body)
-        elif link.role == "have":
-            holder = self._attachment(place, body) if link.text.endswith("ing") else references.subject_of_verb(place)
-        elif link.role == "be" and chunks.at(place - 1).text in ("his", "hers", "mine", "yours", "theirs"):
-            holder = chunks[place - 1]
-        elif link.text == "in" and body and body.category == "disability":
-            holder = self._attachment(place, body)
-        elif link.text == "of" and body and body.category == "build" and chunks.at(place - 1).role in ("person", "be"):
-            holder = self._attachment(place, body)
+        link, before = chunks.at(place), chunks.at(place - 1)
+        category = body.category if body else None
+        tie: Tie = "close"
+        if link.role == "have" and link.text.endswith("ing") and before.role != "be":
+            holder, _ = self._attachment(place, body)
+        elif link.role == "have" or (link.role == "become" and category in _HAIR):
+            holder = self.references.subject_of_verb(place)
+        elif link.role == "be" and before.text in ("his", "hers", "mine", "yours", "theirs"):
+            holder = before
+        elif link.role == "with" or (link.text in ("in", "on") and category == "disability"):
+            holder, tie = self._attachment(place, body)
+        elif link.text == "of" and body and before.role in ("person", "be") and chunks[index].article != "the":
+            holder = before if before.role == "person" else self.references.subject_of_verb(place - 1)
         else:
             return None
-        owner = references.of(holder)
-        if owner is None or holder is None:
+        owner = self.references.of(holder)
+        if owner is None or (holder and body and body.reach == "human" and holder.is_unlisted):
             return None
-        if body and body.reach == "human" and holder.role == "thing" and holder.head.word.role == "unknown":
-            # An unlisted noun that has a beard is most likely a person.
-            owner = self._discourse.only_person() or self._unattached(index, body).owner
         group = chunks[max(0, chunks.skip(place - 1, VERB_GROUP, -1)) : index]
-        negated = link.text in _NEGATIVE_LINKS or any(chunk.role == "not" for chunk in group)
-        return Ownership(owner, negated)
+        negated = link.text in _DENIALS or any(chunk.role == "not" for chunk in group)
+        return Ownership(owner, tie, negated)
 
-    def _attachment(self, link: int, body: Body | None) -> Chunk | None:
+    def _attachment(self, link: int, body: Body | None) -> tuple[Chunk | None, Tie]:
         """The phrase that "with ..." describes: the nearest that could have such a part, or else the subject."""
-        chunks, subject = self._chunks, self.references.subject_at(link)
-        passed_a_thing = False
-        for index in range(link - 1, max(-1, link - _SEARCHED_CHUNKS), -1):
-            chunk = chunks[index]
-            if chunk.role in ("person", "animal") or chunk is subject:
-                return subject if passed_a_thing and self._is_person(subject) else chunk
-            if chunk.role == "body" and index == link - 1 and chunks.at(index - 1).role != "preposition":
-                return chunk
+        subject = self.references.subject_at(link)
+        referent = self.references.of(subject)
+        actor = subject if referent and referent is not THING else None
+        tie: Tie = "close"
+        passed_a_place = False
+        for index, chunk in self._chunks.before(link):
+            adjacent = index == link - 1
+            if chunk is subject or (chunk.role in ("person", "animal") and not (passed_a_place and actor)):
+                return chunk, tie if chunk.role != "pronoun" or adjacent else "loose"
             if chunk.role in ("pronoun", "name"):
-                return subject if self._is_person(subject) else chunk
+                return actor or chunk, "loose"
+            if chunk.role == "body" and adjacent and not chunk.possessors:
+                return chunk, tie
             if chunk.role == "thing":
-                adjacent = index == link - 1 and not chunk.possessors
-                indefinite = chunk.article not in ("the", "this", "that")
-                if adjacent and indefinite and (body is None or body.reach != "human"):
-                    return chunk
-                passed_a_thing = True
-        return subject
+                could_have_it = body is None or body.reach != "human" or not chunk.is_unlisted
+                if adjacent and could_have_it and chunk.article != "the" and not chunk.possessors:
+                    return (actor, "loose") if actor and body and body.reach == "human" else (chunk, tie)
+                passed_a_place = passed_a_place or chunk.article != "the"
+            elif chunk.role in ("verb", "unknown", "become"):
+                tie = "loose"
+        return subject, "loose"
 
-    def _is_person(self, chunk: Chunk | None) -> bool:
-        referent = self.references.of(chunk)
-        return referent is not None and referent.kind == "person"
+    def _beside_a_part(self, index: int, body: Body) -> Ownership | None:
+        """As in "hair pulled back in a bun", "eyes framed by long lashes" and "a bun of grey hair"."""
+        if self._last_part is None or self._chunks[index].article == "the":
+            return None
+        link = self._chunks.at(index - 1).text
+        if link not in _NEXT_TO_A_PART and not (link == "of" and self._last_part == index - 2):
+            return None
+        last = self._chunks[self._last_part].body
+        if body.reach == "ambiguous" and last and last.category != body.category:
+            return None
+        return self.of[self._last_part]._replace(negated=False)
 
     def _listed(self, index: int) -> Ownership | None:
         """A later item of a list, or a keyword after a person: "woman, long hair"."""
-        chunks = self._chunks
+        chunks, chunk = self._chunks, self._chunks[index]
         place = chunks.skip(index - 1, _SEPARATORS, -1)
-        separators, before = chunks[place + 1 : index], chunks.at(place)
-        if not any(chunk.role in ("comma", "and") for chunk in separators) and before.text not in (":", ";", "(", "-"):
+        separators = {separator.text for separator in chunks[place + 1 : index]}
+        if chunks.at(place).text in _OPEN_A_LIST:
+            place -= 1
+        elif not any(separator.role in JOINERS for separator in chunks[place + 1 : index]):
+            if chunk.determiner or chunks.at(place).role not in ("body", "person"):
+                return None
+        before = chunks.at(place)
+        starts_a_clause = chunks.at(index + 1).is_finite_verb and chunk.determiner is not None
+        if before.role != "body" and (chunk.article == "the" or (starts_a_clause and before.role not in NOUNS)):
             return None
-        if before.role == "break":
-            before = chunks.at(place - 1)
-        if self._list:
+        if self._open_list:
             # "No beard or moustache" denies both; "no beard and long hair" denies one.
-            denies = any(chunk.text in ("or", "nor") for chunk in separators) and self._list.negated
-            denies = denies or (self._list.negated and chunks.at(index + 1).text in ("or", "nor"))
-            return Ownership(self._list.owner, denies or any(chunk.role == "not" for chunk in separators))
-        owner = self.references.of(before) if before.role in _BEINGS else None
-        return Ownership(owner) if owner and chunks[index].article != "the" else None
+            goes_on_denying = self._open_list.negated and ("or" in separators or chunks.at(index + 1).text == "or")
+            return self._open_list._replace(negated=goes_on_denying or bool(separators & {"not", "nor"}))
+        owner = self.references.of(before) if before.role in BEINGS and not starts_a_clause else None
+        return Ownership(owner, "loose") if owner else None
 
     def _unattached(self, index: int, body: Body) -> Ownership:
-        """ "The dark eyes flashed": a person's if people are about, but there is no telling whose."""
-        latest = self._discourse.latest()
-        people = [referent for referent in latest if referent.kind == "person"]
-        if latest and not people:
-            return Ownership(latest[-1], stated=False)
-        is_keyword = not self._has_things and all(
-            self._chunks.at(index + step).role in ("break", "comma", "and") for step in (-1, 1)
-        )
-        if not (people or body.reach == "human" or is_keyword):
-            return Ownership(THING, stated=False)
-        only = self._discourse.only_person()
-        if only and only.label and self._chunks.at(index - 1).role in ("break", "comma"):
-            return Ownership(only, stated=is_keyword)
-        self._stranger = self._stranger or Referent("person")
-        return Ownership(self._stranger, stated=is_keyword)
+        """As in "the dark eyes flashed". The part may well be a person's, but there is no telling whose."""
+        chunks, chunk = self._chunks, self._chunks[index]
+        kinds = {referent.kind for referent in self._discourse.latest()} | self.references.kinds
+        is_keyword = all(chunks.at(index + step).role in ("break", "comma", "and") for step in (-1, 1))
+        if is_keyword and not chunk.determiner and (person := self._discourse.only_person()):
+            return Ownership(person, "loose")
+        if "person" not in kinds and "animal" in kinds:
+            is_human = False
+        elif chunks.at(index - 1).text == "for":  # "Shampoo for dry hair" describes nobody.
+            is_human = body.reach == "human" and chunk.article == "the"
+        elif body.reach == "human" or any(token.word.suits_only_people for token in chunk.modifiers):
+            is_human = True
+        elif "person" in kinds:
+            subject = self.references.subject_at(index)
+            follows_a_thing = self.references.of(subject) is THING and subject is not chunk
+            is_human = "animal" not in self.references.kinds and not (follows_a_thing and chunk.article != "the")
+        else:
+            is_human = is_keyword and "thing" not in kinds
+        return Ownership(Referent("person") if is_human else THING, "loose" if is_keyword else "none")
 
-    def _named_afterwards(self, index: int) -> Ownership | None:
-        """ "the long arm of the sofa", "a scar on his cheek"."""
-        chunk, link, after = (self._chunks.at(index + step) for step in range(3))
-        owner = self.references.of(after)
-        if chunk.possessors or owner is None or after.role not in NOUNS:
-            return None
+    def _named_afterwards(self, index: int, body: Body) -> Ownership | None:
+        """As in "the long arm of the sofa" and "a scar runs down his cheek"."""
         current = self.of[index]
-        if link.text == "of" and (after.determiner or after.possessors or after.role in _BEINGS or not current.stated):
-            return current._replace(owner=owner, stated=True)
-        if link.text in _PLACES and not current.stated and chunk.head.word.body and chunk.head.word.body.stands_alone:
-            if after.role in ("body", "person", "animal"):
-                return current._replace(owner=owner, stated=True)
-            return current._replace(owner=THING)
+        link, after = self._chunks.at(index + 1), self._chunks.at(index + 2)
+        if self._chunks[index].possessors:
+            return None
+        if link.text == "of" and after.role in NOUNS and after.head.word.quality != "colour":
+            owner = self.references.of(after)
+            if owner is THING and body.reach == "human" and (after.is_unlisted or not after.determiner):
+                return None
+            if after.role == "body" and not (after.possessors or after.determiner):
+                return None
+            return current._replace(owner=owner or THING, tie="close")
+        if current.tie == "none" and body.stands_alone:
+            for place, chunk in self._chunks.after(index):
+                owner = self.references.of(chunk)
+                if owner and chunk.role == "body" and chunk.possessors and body.category not in _HAIR:
+                    return current._replace(owner=owner, tie="close")
+                if owner and place == index + 2 and link.text in _ON_A_PART and chunk.role != "body":
+                    return current._replace(
+                        owner=owner if body.reach != "human" or owner is not THING else current.owner
+                    )
+                if chunk.role in BEINGS or chunk.role in ("break", "pronoun"):
+                    break
         return None

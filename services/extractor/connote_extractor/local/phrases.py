@@ -2,27 +2,51 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from connote_extractor.local.discourse import Referent
 from connote_extractor.local.lexicon import Word
 
 LONGEST_PHRASE = 149
 
-_VOWEL_SOUND = re.compile(
-    r"(?!uni(?!m|n[^e])|us[eu]|eu|ewe|one\b|once|ur[aei]|uti)[aeiou]|hono|hone[s]|hour|heir|8|1[18]\b"
-)
+_VOWEL_SOUND = re.compile(r"(?!uni(?![mn])|u[bstr][aeiou]|eu|ewe|one\b|once)[aeioué]|hono|honest|hour|heir|8|1[18]\b")
 
 
-def noun_phrase(modifiers: Sequence[str], noun: Word, tail: str = "") -> str:
-    words = " ".join([*modifiers, noun.text, tail]).strip()
-    return words if noun.plural or noun.uncountable else with_article(words)
+class Find(NamedTuple):
+    """A mention whose owner has no number yet."""
+
+    phrase: str
+    start: int
+    end: int
+    owner: Referent
+    negated: bool
+    category: str
+    is_narrow: bool
+    """Whether it is a body part with a descriptive modifier, which is all that the GAPA paper counts."""
 
 
-def with_article(words: str) -> str:
-    return f"{'an' if _VOWEL_SOUND.match(words) else 'a'} {words}"
+def noun_phrase(modifiers: Sequence[str], noun: Word) -> str:
+    words = " ".join([*modifiers, noun.text])
+    return words if noun.plural or noun.uncountable else _with_article(words)
 
 
 def fill(template: str, adjective: str) -> str:
     """Put an adjective in a template such as "a {} build", and mend the article."""
-    phrase = template.replace("{}", adjective)
-    article, _, rest = phrase.partition(" ")
-    return with_article(rest) if article in ("a", "an") else phrase
+    article, _, rest = template.partition(" ")
+    if article in ("a", "an") and rest.startswith("{}"):
+        return _with_article(rest.replace("{}", adjective))
+    return template.replace("{}", adjective)
+
+
+def category_of(noun: Word, modifiers: Sequence[Word]) -> str:
+    """A part's own category, unless a modifier says more: "a scarred face" is a scar, "brown skin" a skin tone."""
+    assert noun.body is not None
+    if noun.body.stands_alone:
+        return noun.body.category
+    if noun.body.category == "skin" and any(word.quality == "colour" for word in modifiers):
+        return "skin-tone"
+    return next((word.category for word in modifiers if word.category), noun.body.category)
+
+
+def _with_article(words: str) -> str:
+    return f"{'an' if _VOWEL_SOUND.match(words) else 'a'} {words}"

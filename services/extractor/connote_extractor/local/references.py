@@ -1,26 +1,24 @@
 """Gives each noun phrase in a sentence its referent, and each place in it the subject of its clause."""
 
 from connote_core.types import Subject
-from connote_extractor.local.chunks import NOUNS, Chunk, Chunks
+from connote_extractor.local.chunks import BEINGS, JOINERS, NOUNS, VERB_GROUP, Chunk, Chunks
 from connote_extractor.local.discourse import THING, Discourse, Kind, Referent
 
-VERB_GROUP = frozenset({"auxiliary", "adverb", "degree", "not"})
-_FINITE = frozenset({"be", "become", "have", "verb", "auxiliary"})
-_OPENS_A_CLAUSE = frozenset({"break", "subordinator"})
-_NOMINATIVE = frozenset({"i", "we", "he", "she", "they"})
-_OBJECTIVE = frozenset({"him", "her", "them"})
+_NOMINATIVE = frozenset({"i", "we", "he", "she", "they", "xe", "ze"})
+_OBJECTIVE = frozenset({"me", "us", "him", "her", "them", "xem"})
 _PARTICIPANTS = {
     form: forms[0]
     for forms in (("i", "me", "my", "mine"), ("we", "us", "our", "ours"), ("you", "your", "yours", "thou", "thy"))
     for form in forms
 }
 _THEY = frozenset({"they", "them", "their", "theirs"})
-_DEFINITE = frozenset({"the", "this", "that", "these", "those"})
-_SEARCHED_CHUNKS = 24
+_QUOTES = frozenset('"“”')
+_VERBS_OF_BEING = VERB_GROUP | {"be", "have"}
+_KINDS: dict[str, Kind] = {"person": "person", "name": "person", "animal": "animal", "thing": "thing"}
 
 
 class References:
-    """Reads one sentence from left to right, telling the discourse whom it meets."""
+    """Reads one sentence from left to right, and tells the discourse whom it meets."""
 
     def __init__(self, chunks: Chunks, discourse: Discourse) -> None:
         self._chunks = chunks
@@ -28,25 +26,35 @@ class References:
         self._referents: dict[Chunk, Referent] = {}
         self._subject: Chunk | None = None
         self._subjects: list[Chunk | None] = []
-        pronouns = (item for chunk in chunks for item in (chunk, *chunk.possessors) if item.role == "pronoun")
-        self._mixed_pronouns = len({pronoun.head.word.gender for pronoun in pronouns} - {"unknown"}) > 1
+        phrases = [phrase for chunk in chunks for phrase in (chunk, *chunk.possessors)]
+        pronouns = [phrase.head.word for phrase in phrases if phrase.role == "pronoun"]
+        genders = {pronoun.gender for pronoun in pronouns} - {"unknown"}
+        self._has_mixed_pronouns = len(genders) > 1
+        self.kinds = {_KINDS[phrase.role] for phrase in phrases if phrase.role in _KINDS}
+        """What the sentence mentions anywhere in it."""
+        if genders or any(pronoun.text in _PARTICIPANTS for pronoun in pronouns):
+            self.kinds.add("person")
+        discourse.next_sentence()
 
     def read(self, index: int) -> None:
         chunk = self._chunks[index]
         if chunk.role in NOUNS or chunk.role == "pronoun":
             is_subject = self._is_subject(index)
             for possessor in chunk.possessors:
-                self._referents[possessor] = self._resolve(possessor, index, is_possessor=True)
+                self._referents[possessor] = self._resolve(possessor, index)
             if chunk.role != "body":
-                self._referents[chunk] = self._resolve(chunk, index, is_possessor=False)
+                self._referents[chunk] = self._resolve(chunk, index)
             if is_subject:
                 self._subject = chunk
+                if chunk.role == "thing" and chunk.head.word.plural:
+                    self._discourse.mention_things()
         elif chunk.role == "relative":
             self._referents[chunk] = self._antecedent(index)
-        elif chunk.role == "adjective" and (described := self.predicated_of(index)):
-            for token in chunk.modifiers:
-                self._state_gender(described, token.word.gender, index)
-        elif chunk.text in ('"', "“", "”"):
+        elif chunk.role == "adjective" and (gender := _stated_gender(chunk)) != "unknown":
+            described = self.described_by(index)
+            if described and described.kind == "person" and self._chunks.at(index - 1).role != "not":
+                described.state_gender(gender)
+        elif chunk.text in _QUOTES:
             self._discourse.change_speaker()
         self._subjects.append(self._subject)
 
@@ -54,144 +62,162 @@ class References:
         """A body part's referent is its owner."""
         return self._referents.get(chunk) if chunk else None
 
-    def assign(self, chunk: Chunk, owner: Referent) -> None:
-        self._referents[chunk] = owner
+    def assign(self, part: Chunk, owner: Referent) -> None:
+        self._referents[part] = owner
 
     def subject_at(self, index: int) -> Chunk | None:
         return self._subjects[index] if 0 <= index < len(self._subjects) else self._subject
 
     def subject_of_verb(self, verb: int) -> Chunk | None:
-        index = self._chunks.skip(verb - 1, VERB_GROUP | {"be", "have"}, -1)
-        before = self._chunks.at(index)
+        index = self._chunks.skip(verb - 1, _VERBS_OF_BEING, -1)
+        before, subject = self._chunks.at(index), self.subject_at(verb)
         if before.role == "relative" or (before.role == "pronoun" and before.text not in _OBJECTIVE):
             return before
-        if before.role == "and":  # "a man who sits and has ..." goes on with the relative clause.
-            for earlier in reversed(self._chunks[max(0, index - _SEARCHED_CHUNKS) : index]):
+        if before.role == "and":  # "A man who sits and has ..." goes on with the relative clause.
+            for _, earlier in self._chunks.before(index):
                 if earlier.text == "who":
                     return earlier
-                if earlier.role in ("comma", "break") or earlier is self.subject_at(verb):
+                if earlier.role in ("comma", "break") or earlier is subject:
                     break
-        return self.subject_at(verb)
+        return subject
 
-    def predicated_of(self, index: int) -> Chunk | None:
+    def described_by(self, index: int) -> Referent | None:
+        """Whom a free-standing adjective phrase is about."""
+        chunks = self._chunks
+        place = chunks.skip(index - 1, VERB_GROUP | JOINERS, -1)
+        before = chunks.at(place)
+        is_set_off = any(chunk.role in JOINERS for chunk in chunks[place + 1 : index]) or before.text == "("
+        if before.text == "(":
+            before = chunks.at(place - 1)
+        if before.role == "be" or before.text in ("looks", "looked", "appears", "seems", "seemed", "grew", "grown"):
+            described = self.subject_of_verb(place)
+        elif is_set_off and before.role in ("person", "name", "pronoun") and before.text not in _OBJECTIVE:
+            described = before
+        elif before.role == "break" and chunks.at(index + 1).role == "comma":
+            described = chunks.at(index + 2)
+        elif is_set_off and any(token.word.compound for token in chunks[index].modifiers):
+            described = next(
+                (chunk for _, chunk in chunks.before(index) if chunk.role in BEINGS), self.subject_at(index)
+            )
+        elif is_set_off and self._equated_subject(place) and before.role in ("adjective", "unknown", "thing"):
+            described = self._equated_subject(place)
+        else:
+            return None
+        return self.of(described) if described and described.role != "body" else None
+
+    def _equated_subject(self, index: int) -> Chunk | None:
         """The subject that a form of "be" equates with this chunk."""
-        verb = self._chunks.skip(index - 1, VERB_GROUP, -1)
+        verb = self._chunks.skip(index - 1, VERB_GROUP - {"not"}, -1)
         return self.subject_of_verb(verb) if self._chunks.at(verb).role == "be" else None
 
-    def _state_gender(self, described: Chunk, gender: Subject, index: int) -> None:
-        referent = self.of(described)
-        if referent and referent.kind == "person" and self._chunks.at(index - 1).role != "not":
-            referent.state_gender(gender)
-
     def _is_subject(self, index: int) -> bool:
-        chunks = self._chunks
-        chunk = chunks[index]
+        chunks, chunk = self._chunks, self._chunks[index]
         before = chunks.at(chunks.skip(index - 1, VERB_GROUP, -1))
         if chunk.text in _NOMINATIVE:
             return True
+        lacks_an_actor = self._subject is None or self._subject.role in ("thing", "partitive")
+        if before.text == "of":  # "One of the men", "a group of children".
+            return lacks_an_actor and chunk.role in BEINGS and self._subject in (None, chunks.at(index - 2))
         if before.role in ("preposition", "with", "have", "be"):
-            return False
-        if self._subject is None or before.role in _OPENS_A_CLAUSE:
+            return self._subject is None and chunk.role in BEINGS and before.role == "be"
+        if self._subject is None or before.role in ("break", "subordinator"):
             return True
+        if before.role not in JOINERS and before.role != "relative":
+            return lacks_an_actor and chunk.role in BEINGS
         after = chunks.at(chunks.skip(index + 1, frozenset({"adverb"})))
-        if before.role in ("comma", "and", "relative") and chunk.role in ("person", "name", "animal"):
-            return after.role not in ("comma", "break") or self._subject.role == "thing"
-        has_verb = after.role in _FINITE or (after.role == "unknown" and after.text.endswith("ed"))
-        return (
-            has_verb
-            and before.role in ("comma", "and", "relative")
-            and (chunk.role != "body" or bool(chunk.possessors))
-        )
+        if chunk.role in BEINGS:
+            return lacks_an_actor or after.role not in ("comma", "break")
+        return after.is_finite_verb and (chunk.role != "body" or bool(chunk.possessors))
 
-    def _resolve(self, chunk: Chunk, index: int, *, is_possessor: bool) -> Referent:
+    def _resolve(self, chunk: Chunk, index: int) -> Referent:
+        is_possessor = chunk is not self._chunks[index]
         if chunk.role == "pronoun":
             return self._pronoun(chunk, index, is_possessor=is_possessor)
-        if chunk.role not in ("person", "name", "animal"):
-            return THING
-        if chunk.role == "name" and self._chunks.at(index - 1).text in ("in", "on") and not is_possessor:
+        is_place = chunk.role == "name" and not is_possessor and self._chunks.at(index - 1).text in ("in", "on")
+        if chunk.role not in BEINGS or is_place:
             return THING
         gender = _stated_gender(chunk)
-        referent = (None if is_possessor else self._renamed(chunk, index, gender)) or self._known(chunk, index, gender)
+        referent = (None if is_possessor else self._redescribed(index, gender)) or self._known(chunk, index, gender)
         if referent is None:
-            kind: Kind = "animal" if chunk.role == "animal" else "person"
-            referent = Referent(kind, label=chunk.text, plural=chunk.role != "name" and chunk.head.word.plural)
+            plural = chunk.role != "name" and chunk.head.word.plural
+            referent = Referent(_KINDS[chunk.role], label=chunk.text, plural=plural)
         referent.state_gender(gender)
+        self._discourse.mention(referent)
         if not is_possessor and self._shares_a_verb(index):
-            self._discourse.mention(referent)
             return self._discourse.mention(Referent(referent.kind, plural=True))
-        return self._discourse.mention(referent)
+        return referent
 
     def _shares_a_verb(self, index: int) -> bool:
         """In "a man and a woman have ...", what follows belongs to neither alone."""
         chunks = self._chunks
         coordinated = chunks.at(index - 1).text == "and" and chunks.at(index - 2) is self._subject
-        plural_verb = chunks.at(index + 1).text in ("have", "are", "were", "both")
-        return coordinated and plural_verb and not chunks[index].modifiers
+        verb = chunks.at(chunks.skip(index + 1, frozenset({"comma"})))
+        return coordinated and verb.text in ("have", "had", "are", "were", "both", "each")
 
-    def _renamed(self, chunk: Chunk, index: int, gender: Subject) -> Referent | None:
+    def _redescribed(self, index: int, gender: Subject) -> Referent | None:
         """The person whom this phrase describes again: "she is a nurse", "Sam, a nurse, ..."."""
-        chunks = self._chunks
-        same = self.predicated_of(index) if chunks.at(index - 1).role != "not" else None
-        if same is None and chunks.at(index - 1).role == "comma":
-            before = chunks.at(index - 2)
-            is_apposition = before.role == "name" and chunk.role != "name" and chunk.article in ("a", "an")
-            same = before if is_apposition else None
-        referent = self.of(same) if same and same.role != "body" else None
-        if referent is None or referent.kind != "person":
+        chunk = self._chunks[index]
+        first = self._equated_subject(index) or self._in_apposition(index)
+        referent = self.of(first) if first and first.role != "body" else None
+        if first is None or referent is None or referent.kind != "person":
             return None
-        if chunk.role == "animal":
-            if same and same.role == "name":
-                referent.kind = "animal"
-            return referent
+        if chunk.role == "animal" and first.role == "name" and referent.gender == "unknown":
+            referent.kind = "animal"
         return referent if gender == "unknown" or referent.gender in ("unknown", gender) else None
+
+    def _in_apposition(self, index: int) -> Chunk | None:
+        first, comma, second, after, then = (self._chunks.at(index + step) for step in range(-2, 3))
+        in_a_list = after.role == "and" or (after.role == "comma" and (then.role == "and" or then.role in BEINGS))
+        if comma.role != "comma" or in_a_list or second.role == "name" or after.is_finite_verb:
+            return None
+        if first.role == "name" and second.determiner:
+            return first
+        is_definite = first.role == "person" and (first.article == "the" or bool(first.possessors))
+        return first if is_definite and second.article in ("a", "an") else None
 
     def _known(self, chunk: Chunk, index: int, gender: Subject) -> Referent | None:
         """The earlier referent of a name or of "the woman". "The woman on the left" may be someone else."""
-        if chunk.role == "name":
-            return self._discourse.labelled(chunk.text, gender)
-        restricted = chunk.modifiers or self._chunks.at(index + 1).role in ("preposition", "with", "relative")
-        restricted = restricted or self._chunks.at(index + 1).text.endswith("ing")
-        if chunk.article in _DEFINITE and not restricted:
+        after = self._chunks.at(index + 1)
+        is_restricted = (
+            chunk.modifiers or after.role in ("preposition", "with", "relative") or after.text.endswith("ing")
+        )
+        if chunk.role == "name" or (chunk.article in ("the", "this") and not is_restricted):
             return self._discourse.labelled(chunk.text, gender)
         return None
 
     def _pronoun(self, chunk: Chunk, index: int, *, is_possessor: bool) -> Referent:
         text, gender = chunk.text, chunk.head.word.gender
-        subject = self.of(self._subject)
         if text in _PARTICIPANTS:
             return self._discourse.participant(_PARTICIPANTS[text])
         if text == "whose":
             return self._antecedent(index)
         if text in _THEY:
-            if is_possessor and subject is THING and self._subject and self._subject.head.word.plural:
-                return THING if not self._discourse.latest() else self._discourse.they() or THING
-            return self._discourse.they() or self._discourse.mention(Referent("person"))
+            return self._discourse.they()
         if gender == "unknown":
             return THING
         if is_possessor and (holder := self._holder(index, gender)):
-            holder.state_gender(gender)
             return self._discourse.mention(holder)
         # In "the nurse saw her", "her" is not the nurse.
-        besides = subject if text in _OBJECTIVE and not is_possessor else None
-        return self._discourse.singular(gender, besides=besides, may_state_gender=not self._mixed_pronouns)
+        besides = self.of(self._subject) if text in _OBJECTIVE and not is_possessor else None
+        return self._discourse.singular(gender, besides=besides, may_state_gender=not self._has_mixed_pronouns)
 
     def _holder(self, index: int, gender: Subject) -> Referent | None:
         """Whose "his" or "her" is, when the clause itself says: "a girl with her ...", "the girl shook her ..."."""
-        attached = self._chunks.at(index - 2) if self._chunks.at(index - 1).role == "with" else None
+        attached = self._chunks.at(index - 2) if self._chunks.at(index - 1).role in ("with", "comma") else None
         for chunk in (attached, self._subject):
             referent = self.of(chunk)
-            if chunk is None or referent is None or referent.plural or referent is THING:
+            if chunk is None or referent is None or referent.plural or chunk.text in _OBJECTIVE:
                 continue
             if referent.kind == "animal":
                 return referent if all(other.gender != gender for other in self._discourse.latest()) else None
-            if referent.gender == gender and chunk.text not in _OBJECTIVE:
+            if referent.gender == gender:
                 return referent
         return None
 
     def _antecedent(self, index: int) -> Referent:
-        """Who "who", "whose" or "which" stands for. "Who" passes over things: "a man in a hat who ..."."""
+        """Whom "who", "whose" or "which" stands for. "Who" passes over things: "a man in a hat who ..."."""
         is_personal = self._chunks[index].text in ("who", "whom")
-        for earlier in reversed(self._chunks[max(0, index - _SEARCHED_CHUNKS) : index]):
+        for _, earlier in self._chunks.before(index):
             referent = self.of(earlier)
             if referent and (referent is not THING or not (is_personal or earlier.role == "clothing")):
                 return referent
@@ -200,8 +226,9 @@ class References:
 
 def _stated_gender(chunk: Chunk) -> Subject:
     """The gender in a noun, a title or an adjective such as "female". A surname such as "King" states none."""
-    tokens = chunk.modifiers if chunk.role == "name" else (*chunk.modifiers, chunk.head)
-    genders = [token.word.gender for token in tokens if token.word.gender != "unknown"]
-    if chunk.role == "name" and tokens and tokens[0].word.role == "unknown":
-        return "unknown"
-    return genders[0] if genders else "unknown"
+    tokens = [*chunk.modifiers, chunk.head]
+    if chunk.role == "name":
+        tokens = [token for token in chunk.modifiers if token.word.role != "adjective" or not token.word.is_visible][:1]
+    stated = [token.word for token in tokens if token.word.gender != "unknown"]
+    # "A non-binary actress" and "a male model" have the adjective's gender.
+    return stated[0].gender if stated else "unknown"

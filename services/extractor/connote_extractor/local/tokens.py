@@ -78,12 +78,17 @@ def _join_terms(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
         token, length = tokens[index], 1
         if token.word.text in lexicon.term_openings:
             token, length = _longest_term(tokens[index : index + MOST_WORDS_IN_A_TERM], lexicon)
-        if joined and lexicon.is_participle(token.word.text) and joined[-1].word.quality in ("colour", "physical"):
+        if joined and lexicon.is_participle(token.word.text) and _opens_a_compound(joined[-1].word, token.word):
             first = joined.pop()
             token = first._replace(word=lexicon.word(f"{first.word.text}-{token.word.text}"), end=token.end)
         joined.append(token)
         index += length
     return joined
+
+
+def _opens_a_compound(first: Word, participle: Word) -> bool:
+    """A "young bearded man" has no young beard, but a "grey bearded man" has a grey one."""
+    return first.quality == "colour" or (first.is_visible and participle.trait is None)
 
 
 def _longest_term(tokens: list[Token], lexicon: Lexicon) -> tuple[Token, int]:

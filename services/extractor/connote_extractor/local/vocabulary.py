@@ -22,6 +22,7 @@ CATEGORIES = (
     "scar",
     "marking",
     "disability",
+    "makeup",
     "voice",
 )
 FORMAT_VERSION = 1
@@ -30,7 +31,7 @@ MOST_WORDS_IN_A_TERM = 4
 
 Reach = Literal["human", "shared", "ambiguous"]
 """Who else has a body word: hardly anything but people; animals and things too; or it has other senses."""
-Quality = Literal["colour", "physical", "impression", "ignored"]
+Quality = Literal["colour", "physical", "pose", "impression", "ignored"]
 FunctionRole = Literal[
     "article", "determiner", "possessive", "pronoun", "relative", "preposition", "with", "and", "subordinator",
     "be", "become", "have", "auxiliary", "verb", "not", "degree", "adverb",
@@ -45,6 +46,7 @@ _SCHEMA: _Schema = {
     "adjectives": {category: {"*": None} for category in CATEGORIES},
     "compounds": {"*": None},
     "modifiers": dict.fromkeys(get_args(Quality)),
+    "categories": dict.fromkeys(CATEGORIES),
     "idioms": None,
     "people": dict.fromkeys(get_args(Subject)),
     "titles": dict.fromkeys(get_args(Subject)),

@@ -1,0 +1,184 @@
+"""Attributes that name a body part or feature: "long hair", "her eyes were grey", "a beard"."""
+
+from collections.abc import Iterator, Sequence
+
+from connote_extractor.local.chunks import JOINERS, Chunk, Chunks
+from connote_extractor.local.lexicon import Body, Lexicon, Word
+from connote_extractor.local.owners import Owners
+from connote_extractor.local.phrases import Find, category_of, fill, noun_phrase
+from connote_extractor.local.predicates import COPULAS, Predicate
+from connote_extractor.local.tokens import Token
+
+_MOST_MODIFIERS = 8
+_KIN = {"build": "body"}
+
+
+class Part:
+    """One body chunk and the ways in which its sentence may describe it."""
+
+    def __init__(self, chunks: Chunks, index: int, body: Body, owners: Owners, lexicon: Lexicon) -> None:
+        self._chunks = chunks
+        self._index = index
+        self._chunk = chunks[index]
+        self._noun = self._chunk.head.word
+        self._body = body
+        self._owners = owners
+        self._ownership = owners.of[index]
+        self._lexicon = lexicon
+
+    def finds(self, predicates: Sequence[Predicate]) -> list[Find]:
+        if self._ownership.owner.kind != "person":
+            return []
+        if find := self._after_its_adjective():
+            return find
+        if not self._is_meant_literally():
+            return []
+        finds = [*self._attributive(), *self._predicative(predicates), *self._likened()]
+        return finds or [*self._sharing_modifiers()] or [*self._bare()]
+
+    def _is_meant_literally(self) -> bool:
+        modifiers = [token.word for token in self._chunk.modifiers]
+        if modifiers and f"{modifiers[-1].text} {self._noun.text}" in self._lexicon.idioms:
+            return False
+        if (
+            self._chunks.at(self._index + 1).text == "for"
+            and not self._chunk.possessors
+            and self._body.reach != "human"
+        ):
+            return False  # "A good head for figures."
+        if not self._body.stands_alone and modifiers and modifiers[-1].names_a_thing:
+            return False  # "Bunny ears", "a clock face".
+        if self._noun.uncountable and self._chunk.article in ("a", "an") and self._ownership.tie == "none":
+            return False  # "A long hair in the soup."
+        if self._body.reach == "ambiguous" and self._ownership.tie != "close":
+            return any(word.trait and word.trait.category == self._body.category for word in modifiers)
+        return True
+
+    def _attributive(self) -> Iterator[Find]:
+        """As in "a long, bony face"."""
+        chunk = self._chunk
+        if self._noun.trait:
+            phrase = fill(self._noun.trait.template, self._noun.text)
+            yield self._find(phrase, chunk.head.start, chunk.head.end, [])
+        elif modifiers := self._descriptive(chunk.modifiers):
+            yield self._described(modifiers, _start(chunk, modifiers[0]), chunk.head.end)
+
+    def _predicative(self, predicates: Sequence[Predicate]) -> Iterator[Find]:
+        for predicate in predicates:
+            if modifiers := self._descriptive(predicate.tokens):
+                find = self._described(modifiers, self._chunk.head.start, modifiers[-1].end)
+                yield find._replace(negated=predicate.negated)
+
+    def _after_its_adjective(self) -> list[Find]:
+        """As in "broad of shoulder", "short in stature" and "missing a leg"."""
+        chunks, chunk = self._chunks, self._chunk
+        before = chunks.at(self._index - 1)
+        if before.text == "missing":
+            place, noun = self._index - 1, self._noun
+        elif before.text in ("of", "in") and not (chunk.modifiers or chunk.possessors or self._body.stands_alone):
+            place, noun = self._index - 2, self._lexicon.in_usual_number(self._noun)
+        else:
+            return []
+        adjectives = chunks.at(place)
+        if adjectives.role != "adjective" or adjectives.determiner or chunks.at(self._index + 1).text == "of":
+            return []
+        word = adjectives.head.word
+        owner = self._owners.references.described_by(place)
+        if owner is None or not word.is_visible or word.text in ("full", "deep") or noun.uncountable:
+            return []
+        phrase = noun_phrase([word.plain], noun)
+        return [Find(phrase, adjectives.head.start, chunk.head.end, owner, False, category_of(noun, [word]), True)]
+
+    def _likened(self) -> Iterator[Find]:
+        """As in "teeth like pearls" and "her hair was the colour of straw"."""
+        chunks = self._chunks
+        has_copula = chunks.at(self._index + 1).role in COPULAS
+        place = self._index + 1 + has_copula
+        if chunks.at(place).text in ("colour", "color") and chunks.at(place + 1).text == "of":
+            link, image = f"the {chunks[place].text} of", chunks.at(place + 2)
+        elif chunks.at(place).text == "like" and self._ownership.tie == "close":
+            link, image = "like", chunks.at(place + 1)
+            if not has_copula and chunks.at(self._index - 1).role not in JOINERS | {"have", "with"}:
+                return  # "He waved his arms like a windmill."
+        else:
+            return
+        is_whole = chunks.at(place + 2).text not in ("of", "'s") or link != "like"
+        if image.role in ("thing", "animal", "adjective") and is_whole and not image.possessors:
+            tokens = [*image.modifiers[-2:], *[image.head] * (image.role != "adjective")]
+            words = [image.article, *(token.word.text for token in tokens if token.word.role != "comma")]
+            phrase = " ".join(filter(None, [noun_phrase([], self._noun), link, *words]))
+            yield self._find(phrase, self._chunk.head.start, image.head.end, [])
+
+    def _sharing_modifiers(self) -> Iterator[Find]:
+        """In "a white beard and moustache", both are white."""
+        chunk, link, first = (self._chunks.at(self._index - step) for step in range(3))
+        if chunk.determiner or chunk.modifiers or link.text != "and" or first.body is None:
+            return
+        categories = {_KIN.get(body.category, body.category) for body in (first.body, self._body)}
+        if len(categories) == 1 and first.body.stands_alone == self._body.stands_alone:
+            modifiers = self._descriptive(first.modifiers)
+            if self._body.stands_alone:
+                modifiers = modifiers if any(token.word.quality == "colour" for token in modifiers) else []
+            if modifiers:
+                yield self._described(modifiers, modifiers[0].start, chunk.head.end)
+
+    def _bare(self) -> Iterator[Find]:
+        """As in "a beard". Everyone is taken to have a part such as "eyebrows", so only its lack is an attribute."""
+        chunk, ownership = self._chunk, self._ownership
+        if self._body.stands_alone:
+            counts = ownership.tie != "none" or self._body.reach == "human"
+        else:
+            is_expected = self._body.reach == "human" or (self._body.reach == "shared" and self._noun.plural)
+            counts = ownership.negated and ownership.tie == "close" and is_expected and not chunk.modifiers
+        if counts:
+            find = self._find(noun_phrase([], self._noun), _start(chunk, chunk.head), chunk.head.end, [])
+            yield find._replace(is_narrow=False)
+
+    def _described(self, modifiers: Sequence[Token], start: int, end: int) -> Find:
+        words = [token.word for token in modifiers]
+        return self._find(noun_phrase([word.plain for word in words], self._noun), start, end, words)
+
+    def _find(self, phrase: str, start: int, end: int, modifiers: Sequence[Word]) -> Find:
+        owner, _, negated = self._ownership
+        return Find(phrase, start, end, owner, negated, category_of(self._noun, modifiers), True)
+
+    def _descriptive(self, tokens: Sequence[Token]) -> list[Token]:
+        """The modifiers that belong in the phrase, or none if they do not describe the part."""
+        kept: list[Token] = []
+        for token in reversed(tokens[-_MOST_MODIFIERS:]):
+            word = token.word
+            if word.quality is None and word.role in ("adverb", "degree", "and"):
+                if kept and kept[-1].word.role != "and" and (word.role != "degree" or word.text == "very"):
+                    kept.append(token)
+            elif self._describes(token) and all(word.text != other.word.text for other in kept):
+                kept.append(token)
+        while kept and kept[-1].word.role == "and":
+            kept.pop()
+        if self._body.category == "body" and not self._chunk.possessors:
+            # A limb is often a figure of speech ("with a gentle hand"), so it needs something to be seen.
+            suffices = any(token.word.is_visible for token in kept)
+        else:
+            suffices = self._body.stands_alone or any(token.word.role != "body" for token in kept)
+        return kept[::-1] if suffices else []
+
+    def _describes(self, token: Token) -> bool:
+        word = token.word
+        if word.quality == "pose":
+            return self._body.category != "body"
+        if word.compound and word.compound.noun.text == "skin":
+            return False  # "Fair-skinned hands" is about skin, and is found as an adjective on their owner.
+        if word.quality:
+            return word.quality != "ignored"
+        if word.role == "comma" or word.text.endswith("ing"):
+            return False
+        is_surely_a_part = self._body.reach == "human" or (
+            self._body.reach == "shared" and self._ownership.tie != "none"
+        )
+        return is_surely_a_part and (word.looks_adjectival or word.role == "body" or self._body.category != "body")
+
+
+def _start(chunk: Chunk, first: Token) -> int:
+    """A span takes in "a" or "an" when it stands right before the phrase's first word."""
+    opens = first is (chunk.modifiers[0] if chunk.modifiers else chunk.head)
+    has_article = chunk.article in ("a", "an") and not chunk.possessors
+    return chunk.determiner.start if opens and has_article and chunk.determiner else first.start

@@ -1,0 +1,98 @@
+"""Finds the adjectives that follow a body part and describe it."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from connote_extractor.local.chunks import JOINERS, NOUNS, VERB_GROUP, Chunk, Chunks
+from connote_extractor.local.tokens import Token
+
+COPULAS = frozenset({"be", "become"})
+_LEAD_IN = VERB_GROUP | COPULAS | JOINERS | {"have", "relative"}
+_LEAD_IN_WORDS = frozenset({"though", "although", "as", "of", "(", ":", "--", "—"})
+_LONGEST_LEAD_IN = 7
+_MOST_PREDICATES = 6
+_OPEN_A_PHRASE = JOINERS | {"break", "with", "have"}
+
+
+class Predicate(NamedTuple):
+    place: int
+    tokens: list[Token]
+    negated: bool
+
+
+def predicates_of(chunks: Chunks, part: int) -> Iterator[Predicate]:
+    """As in "her hair was black and wavy", "his eyes bright", "hair of gold" and "his beard, once red, was grey"."""
+    place, has_copula = part + 1, False
+    for _ in range(_MOST_PREDICATES):
+        index = _skip_lead_in(chunks, place)
+        lead_in, adjectives = chunks[place:index], chunks.at(index)
+        if adjectives.role != "adjective" or _takes_an_object(chunks, index):
+            return
+        if any(chunk.role in COPULAS for chunk in lead_in):
+            if not _is_subject_of(chunks, part, lead_in):
+                return
+            has_copula = True
+        elif not has_copula and not _describes_without_a_verb(chunks, part, lead_in, adjectives):
+            return
+        negated = any(chunk.role == "not" or chunk.text == "nor" for chunk in lead_in)
+        for joins, run in groupby(adjectives.modifiers, lambda token: token.word.role in JOINERS):
+            tokens = list(run)
+            if joins:
+                negated = negated and tokens[-1].word.text in ("or", "nor")
+            elif not any(token.word.quality == "ignored" for token in tokens):  # "Wide open" is not "wide".
+                yield Predicate(index, tokens, negated)
+        place = index + 1
+
+
+def _skip_lead_in(chunks: Chunks, start: int) -> int:
+    for index in range(start, start + _LONGEST_LEAD_IN):
+        if chunks.at(index).role not in _LEAD_IN and chunks.at(index).text not in _LEAD_IN_WORDS:
+            break
+    return index
+
+
+def _takes_an_object(chunks: Chunks, index: int) -> bool:
+    """As in "full of tears" and "round her waist"."""
+    after = chunks.at(index + 1)
+    if chunks[index].head.word.quality == "colour":
+        return False
+    return after.text in ("of", "to", "for") or after.role in NOUNS or after.role == "pronoun"
+
+
+def _is_subject_of(chunks: Chunks, part: int, lead_in: list[Chunk]) -> bool:
+    """In "the man with a beard is tall" and "he has a beard and is tall", the beard is not."""
+    if any(chunk.role == "relative" and chunk.text != "who" for chunk in lead_in):
+        return True
+    first = part
+    while first > part - 6 and chunks.at(first - 1).text == "and" and chunks.at(first - 2).role in NOUNS:
+        first -= 2
+    is_object = chunks.at(first - 1).role in ("preposition", "with", "have")
+    opens_a_clause = bool(chunks[part].possessors) and first != part
+    return (opens_a_clause or not is_object) and not any(chunk.text == "who" for chunk in lead_in)
+
+
+def _describes_without_a_verb(chunks: Chunks, part: int, lead_in: list[Chunk], adjectives: Chunk) -> bool:
+    """With no copula, an adjective may as well describe the owner, an action or its result."""
+    words = [token.word for token in adjectives.modifiers]
+    body = chunks[part].body
+    if body is None or any(word.compound for word in words) or any(chunk.role == "have" for chunk in lead_in):
+        return False
+    has_colour = any(word.quality == "colour" for word in words)
+    is_visible = any(word.is_visible for word in words)
+    if any(chunk.text == "of" for chunk in lead_in):
+        return has_colour and adjectives.article != "the"
+    if any(chunk.role in JOINERS or chunk.role == "break" for chunk in lead_in):
+        is_aside = all(chunk.role != "and" for chunk in lead_in) and chunks[part].determiner is not None
+        return (
+            is_aside
+            and is_visible
+            and adjectives.article != "the"
+            and not (words[0].trait and not chunks[part].possessors)
+        )
+    if adjectives.determiner:
+        return has_colour and adjectives.article != "the"
+    if body.category in ("hair", "facial-hair"):
+        return is_visible
+    is_absolute = chunks.at(part - 1).role in _OPEN_A_PHRASE
+    return has_colour or (is_absolute and not words[0].text.endswith(("ed", "ing")))

@@ -1,0 +1,59 @@
+"""Attributes that an adjective gives a whole person: "a slender girl", "he was blue-eyed"."""
+
+from collections.abc import Iterable, Iterator
+
+from connote_extractor.local.chunks import JOINERS, Chunk, Chunks
+from connote_extractor.local.discourse import Referent
+from connote_extractor.local.phrases import Find, category_of, fill, noun_phrase
+from connote_extractor.local.references import References
+from connote_extractor.local.tokens import Token
+
+_COMPLEMENTS = frozenset({"of", "to", "on", "for", "about"})
+
+
+def attributive_traits(chunk: Chunk, references: References) -> Iterator[Find]:
+    """As in "a tall, bearded man", "a redhead" and "fair-skinned hands"."""
+    owner = references.of(chunk)
+    if owner is None or owner.kind != "person":
+        return
+    if chunk.role == "body":
+        compounds = [token for token in chunk.modifiers if token.word.compound]
+        yield from (find for find in _traits(compounds, owner) if find.category == "skin-tone")
+    elif chunk.role in ("person", "name"):
+        noun = chunk.head.word
+        for find in _traits([*chunk.modifiers, chunk.head] if chunk.role == "person" else chunk.modifiers, owner):
+            if noun.body and find.category == noun.body.category and not find.is_narrow:
+                # "A tall figure" names its own noun.
+                adjective = next(token.word.plain for token in chunk.modifiers if token.start == find.start)
+                yield find._replace(phrase=noun_phrase([adjective], noun), end=chunk.head.end, is_narrow=True)
+            elif not (noun.uncountable and find.category == "build"):  # "A large crowd".
+                yield find
+
+
+def predicative_traits(chunks: Chunks, index: int, references: References) -> Iterator[Find]:
+    """As in "she is tall", "a man, tall and lean, ..." and "tall and lean, he ..."."""
+    owner = references.described_by(index)
+    if owner is None or owner.kind != "person":
+        return
+    tokens = chunks[index].modifiers
+    after = chunks.at(index + 1)
+    if after.text in _COMPLEMENTS or chunks.at(index + 2).role == "body" and after.text == "in":
+        tokens = tokens[:-1]  # "Short of money", "short in stature".
+    negated = chunks.at(index - 1).role == "not" or chunks.at(index - 1).text == "nor"
+    for token in tokens:
+        if token.word.role in JOINERS:
+            negated = negated and token.word.text in ("or", "nor")
+        for find in _traits([token], owner):
+            yield find._replace(negated=negated)
+
+
+def _traits(tokens: Iterable[Token], owner: Referent) -> Iterator[Find]:
+    for token in tokens:
+        word = token.word
+        if word.trait:
+            phrase = fill(word.trait.template, word.plain)
+            yield Find(phrase, token.start, token.end, owner, False, word.trait.category, False)
+        elif word.compound:
+            modifier, noun = word.compound
+            phrase = noun_phrase([modifier.text], noun)
+            yield Find(phrase, token.start, token.end, owner, False, category_of(noun, [modifier]), True)
