@@ -48,9 +48,10 @@ class _Chunker:
         # The padding ends every look-ahead, and is also what lies before the first token.
         self._tokens = [*tokens, *[EDGE.head] * 4]
         self._index = 0
+        self._chunks = Chunks()
 
     def run(self) -> Chunks:
-        chunks = Chunks()
+        chunks = self._chunks
         while self._index < self._count:
             role = self._word().role
             if role in _CONTENT or role in _DETERMINERS or self._modifies(self._index):
@@ -82,8 +83,10 @@ class _Chunker:
             else:
                 break
         # A "figure" is a person, unless somebody has it.
-        if phrase.role == "person" and phrase.head.word.body and (phrase.possessors or before.role in ("have", "with")):
-            phrase.role = "body"
+        if phrase.role == "person" and phrase.head.word.body:
+            follows_a_part = before.role in JOINERS and self._chunks.at(len(self._chunks) - 2).role == "body"
+            if phrase.possessors or before.role in ("have", "with") or follows_a_part:
+                phrase.role = "body"
         return phrase
 
     def _measures(self, phrase: Chunk) -> bool:
@@ -110,8 +113,13 @@ class _Chunker:
             determiner = determiner or token
         modifiers = self._modifiers(opened=bool(determiner or possessors), possessed=bool(possessors))
         word = self._word()
-        if word.quality == "colour" and not possessors and (determiner is None or is_predicate) and not word.body:
+        opened = bool(determiner or possessors)
+        if word.quality and word.role in NOUNS and (not opened or (is_predicate and word.quality == "colour")):
             modifiers.append(self._take())  # "Her hair is blonde" brings in nobody new.
+        elif word.body and word.role == "adverb" and opened:
+            return Chunk("body", self._take(), determiner, modifiers, possessors)  # "Her back", not "pulled back".
+        elif word.body and not (opened or modifiers) and self._stands_as_a_verb():
+            return Chunk("verb", self._take())
         elif word.role in NOUNS or self._is_name(self._index):
             return self._noun_phrase(determiner, modifiers, possessors)
         elif word.role == "unknown" and self._heads_a_phrase(determiner, modifiers, possessors):
@@ -122,6 +130,10 @@ class _Chunker:
             return Chunk(word.role, self._take(), possessors=possessors)
         last = self._tokens[self._index - 1]
         return Chunk("pronoun" if last.word.role == "possessive" else "determiner", last)
+
+    def _stands_as_a_verb(self) -> bool:
+        """As in "she braids her hair" and "he must stoop"."""
+        return self._word(-1).role in ("pronoun", "auxiliary") or self._word(1).role in ("article", "possessive")
 
     def _heads_a_phrase(self, determiner: Token | None, modifiers: list[Token], possessors: Sequence[Chunk]) -> bool:
         """Whether an unlisted word is a noun here, and not a verb."""
@@ -146,7 +158,7 @@ class _Chunker:
         word, following = self._tokens[index].word, self._tokens[index + 1].word
         if word.quality is None:
             grades = word.role == "degree" or (word.role == "adverb" and word.text.endswith("ly"))
-            return grades and following.quality is not None
+            return grades and (following.quality is not None or (following.looks_adjectival and "-" in following.text))
         if word.role == "adjective":
             return not self._is_name(index)
         # A word that is also a noun, like "blonde" or "chestnut", modifies only when more follows.
@@ -159,8 +171,10 @@ class _Chunker:
             return False
         after = index + 1 + (self._tokens[index + 1].word.role == "and")
         word, following = self._tokens[after].word, self._tokens[after + 1].word
+        if self._tokens[index - 1].word.role == "unknown" and not self._tokens[index - 1].word.looks_adjectival:
+            return False
         if not word.looks_adjectival:
-            return self._modifies(after)
+            return self._modifies(after) or word.quality == "colour"
         if word.text.endswith(_PARTICIPLE_ENDINGS):
             return following.role == "body" or following.quality is not None or "-" in word.text
         return True
@@ -171,6 +185,7 @@ class _Chunker:
         if word.role != "unknown" or (not opened and self._is_name(self._index)):
             return False
         leads_on = following.role in NOUNS or self._modifies(self._index + 1)
+        leads_on = leads_on or (word.looks_adjectival and following.role == "unknown" and self._word(2).role == "body")
         if not word.looks_adjectival:
             is_placed = opened or (before.role in ("with", "have", "break") and not self._word(1).text.endswith("ing"))
             return is_placed and not word.plural and (following.role in NOUNS or (possessed and leads_on))
@@ -187,7 +202,8 @@ class _Chunker:
         if not token.capitalised or token.word.role not in ("unknown", "adjective") or following.word.role == "body":
             return False
         if token.word.role == "adjective":
-            return token.word.trait is None and following.word.role in ("genitive", "have")
+            opens = self._tokens[index - 1].word.role == "break"
+            return following.word.role in ("genitive", "have") or not (opens or following.word.role == "person")
         if self._tokens[index - 1].word.role != "break":
             return True
         # Any word that opens a sentence has a capital, so there a name must also act as a subject.
@@ -230,7 +246,8 @@ class _Chunker:
             return None
         if word.role == "body":
             # After a noun, "faces" and "waves" are verbs.
-            is_noun = word.body is not None and word.body.reach != "ambiguous" and word.text not in ("faces", "heads")
+            is_noun = word.body is not None and (word.body.reach != "ambiguous" or word.uncountable)
+            is_noun = is_noun and word.text not in ("faces", "heads")
             return "body" if is_noun and role != "person" and self._word(1).role not in _DETERMINERS else None
         may_be_a_verb = word.plural and (not may_be_plural or role == "person" or self._word(1).role in _DETERMINERS)
         return None if may_be_a_verb or (role == "person" and word.text.endswith("ing")) else word.role

@@ -1,7 +1,6 @@
 """Runs the grammar over the sentences that are worth reading."""
 
 import asyncio
-from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -12,11 +11,13 @@ from connote_extractor.local.discourse import Discourse, Referent
 from connote_extractor.local.lexicon import Lexicon
 from connote_extractor.local.owners import Owners
 from connote_extractor.local.phrases import LONGEST_PHRASE, Find
-from connote_extractor.local.sentences import find_in_sentence
+from connote_extractor.local.references import References
+from connote_extractor.local.sentences import find_in_sentence, is_promising
 from connote_extractor.local.tokens import Sentence, split_sentences, tokenise
 from connote_extractor.local.vocabulary import load_vocabulary
 
-_CONTEXT_SENTENCES = 3
+_LONGEST_GAP = 6
+_CONTEXT_SENTENCES = 2
 
 
 class LocalExtractor:
@@ -57,29 +58,45 @@ class LocalExtractor:
     def _finds(self, text: str) -> Iterator[Find]:
         """Search the sentences that have a trigger word, and read their neighbours to know who is who."""
         discourse = Discourse()
-        unread: deque[Sentence] = deque()
+        unread: list[Sentence] = []
         follows_a_find = False
         for sentence in split_sentences(text, self._lexicon):
-            if any(word.is_trigger for word in sentence.words):
-                while unread:
-                    self._read(text, unread.popleft(), discourse)
-                finds = list(find_in_sentence(*self._read(text, sentence, discourse), self._lexicon))
+            if _has_trigger(sentence) and is_promising(chunks := self._chunk(text, sentence)):
+                self._catch_up(text, unread, discourse)
+                finds = list(find_in_sentence(chunks, Owners(chunks, discourse), self._lexicon))
                 follows_a_find = bool(finds)
                 yield from finds
             elif follows_a_find and _refers(sentence):
                 self._read(text, sentence, discourse)
                 follows_a_find = False
+            elif unread and not _refers(unread[-1]):
+                unread[-1] = sentence  # Scenery matters only right before a "they".
             else:
-                if unread and not _refers(unread[-1]):
-                    unread.pop()  # Scenery matters only right before a "they".
                 unread.append(sentence)
-                if len(unread) > _CONTEXT_SENTENCES:
-                    unread.popleft()
-                    discourse.forget()  # Someone new may have come in, in the sentence that was dropped.
+                del unread[: -_LONGEST_GAP - 1]
 
-    def _read(self, text: str, sentence: Sentence, discourse: Discourse) -> tuple[Chunks, Owners]:
-        chunks = chunk(tokenise(text, sentence, self._lexicon))
-        return chunks, Owners(chunks, discourse)
+    def _catch_up(self, text: str, unread: list[Sentence], discourse: Discourse) -> None:
+        if len(unread) > _LONGEST_GAP:
+            # Anyone may have come in meanwhile, so start afresh instead of reading it all.
+            discourse.forget()
+            del unread[:-_CONTEXT_SENTENCES]
+        for sentence in unread:
+            self._read(text, sentence, discourse)
+        unread.clear()
+
+    def _read(self, text: str, sentence: Sentence, discourse: Discourse) -> None:
+        """Tell the discourse whom a sentence mentions."""
+        chunks = self._chunk(text, sentence)
+        references = References(chunks, discourse)
+        for index in range(len(chunks)):
+            references.read(index)
+
+    def _chunk(self, text: str, sentence: Sentence) -> Chunks:
+        return chunk(tokenise(text, sentence, self._lexicon))
+
+
+def _has_trigger(sentence: Sentence) -> bool:
+    return any(word.is_trigger for word in sentence.words)
 
 
 def _refers(sentence: Sentence) -> bool:

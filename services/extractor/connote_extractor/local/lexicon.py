@@ -13,7 +13,7 @@ from connote_extractor.local.vocabulary import Entry, FunctionRole, Quality, Rea
 NounRole = Literal["body", "person", "title", "name", "animal", "clothing", "thing", "partitive"]
 Role = FunctionRole | NounRole | Literal["adjective", "unknown", "genitive", "comma", "break"]
 
-_PUNCTUATION: dict[str, Role] = {",": "comma", "/": "comma", "|": "comma", "&": "and", "'s": "genitive", "n't": "not"}
+_PUNCTUATION: dict[str, Role] = {",": "comma", "/": "comma", "|": "comma", "&": "and", "w/": "with", "'s": "genitive"}
 _ADJECTIVE_ENDING = re.compile(
     r"(?:..(?:ed|ing|ous|ful|less|ish|ive|[ai]ble|ic|al|[ae]nt|like|some|esque|ine|id|ular|y))$"
 )
@@ -69,6 +69,8 @@ class Word:
     """Set for a modifier that decides its phrase's category, like "scarred"."""
     is_trigger: bool = False
     """No attribute is found in a sentence that has no trigger."""
+    ends_compounds: bool = False
+    """Like "eyed" and "shaped", whose hyphen writers often leave out."""
     refers: bool = False
     """Whether it can stand for a person or an animal."""
 
@@ -100,9 +102,10 @@ class Lexicon:
             self._add(entry)
 
         self.idioms = frozenset(self._marked["idioms"])
-        spaced = [term.split() for term in (*self._roles, *self._qualities, *self._traits) if " " in term]
-        self.term_openings = frozenset(words[0].removesuffix("'s") for words in spaced)
-        """The first words of terms that have several."""
+        terms = (*self._roles, *self._qualities, *self._traits)
+        spaced = [term.replace("'s", " 's").split() for term in terms if " " in term]
+        self.term_openings = {(words[0], second) for words in spaced for second in (words[1], f"{words[1]}s")}
+        """The first two tokens of each term that has several."""
         endings = {term.rpartition(" ")[2] for term in (*self._bodies, *self._traits)}
         self._triggers = endings | {f"{ending}s" for ending in endings} | set(self._participles)
         self.word = lru_cache(_CACHED_WORDS)(self._classify)
@@ -169,7 +172,8 @@ class Lexicon:
             compound=compound,
             category=self._categories.get(text),
             is_trigger=bool(body or trait or compound) or text in self._triggers,
-            refers=role in _REFERRING,
+            ends_compounds=text in self._participles or f"-{text}" in self._qualities,
+            refers=role in _REFERRING and text not in ("it", "its"),
         )
 
     def _unhyphenated(self, text: str) -> str:
@@ -216,7 +220,7 @@ class Lexicon:
         last = text.rpartition("-")[2]
         if text in self._genders or (last != text and (text in self.idioms or last in self._participles)):
             return "ignored"
-        return self._qualities.get(last)
+        return self._qualities.get(f"-{last}" if last != text else text) or self._qualities.get(last)
 
     def _guess(self, text: str, *, is_lower: bool) -> tuple[Role, Subject]:
         """The class of an unlisted word. With a capital, "Newman" and "Marian" are names and not nouns."""

@@ -55,7 +55,8 @@ class Owners:
         elif chunk.role in ("clothing", "thing"):
             self._open_list = self._linked(index, None) or self._open_list
         elif chunk.role in BEINGS or chunk.role in ("pronoun", "subordinator"):
-            self._open_list = self._last_part = None
+            self._open_list = self._linked(index, None) if chunk.article in ("a", "an") else None
+            self._last_part = None
 
     def _find(self, index: int, body: Body) -> Ownership:
         return (
@@ -99,7 +100,8 @@ class Owners:
         else:
             return None
         owner = self.references.of(holder)
-        if owner is None or (holder and body and body.reach == "human" and holder.is_unlisted):
+        is_unsure = before.text == "to" or (holder is not None and holder.is_unlisted)
+        if owner is None or (owner is THING and is_unsure and body and body.reach == "human"):
             return None
         group = chunks[max(0, chunks.skip(place - 1, VERB_GROUP, -1)) : index]
         negated = link.text in _DENIALS or any(chunk.role == "not" for chunk in group)
@@ -118,7 +120,7 @@ class Owners:
                 return chunk, tie if chunk.role != "pronoun" or adjacent else "loose"
             if chunk.role in ("pronoun", "name"):
                 return actor or chunk, "loose"
-            if chunk.role == "body" and adjacent and not chunk.possessors:
+            if chunk.role == "body" and index >= link - 2 and not chunk.possessors:
                 return chunk, tie
             if chunk.role == "thing":
                 could_have_it = body is None or body.reach != "human" or not chunk.is_unlisted
@@ -180,7 +182,14 @@ class Owners:
             follows_a_thing = self.references.of(subject) is THING and subject is not chunk
             is_human = "animal" not in self.references.kinds and not (follows_a_thing and chunk.article != "the")
         else:
-            is_human = is_keyword and "thing" not in kinds
+            after = chunks.at(index + 1)
+            acts = chunk.article != "the" and (
+                after.role == "with" or after.text.endswith("ing")
+            )  # "A hand holding ..."
+            is_first = all(
+                other.role not in NOUNS or other.head.word.role == "partitive" for _, other in chunks.before(index)
+            )
+            is_human = (is_keyword and "thing" not in kinds) or (acts and is_first)
         return Ownership(Referent("person") if is_human else THING, "loose" if is_keyword else "none")
 
     def _named_afterwards(self, index: int, body: Body) -> Ownership | None:
@@ -196,6 +205,8 @@ class Owners:
             if after.role == "body" and not (after.possessors or after.determiner):
                 return None
             return current._replace(owner=owner or THING, tie="close")
+        if link.text == "of" and after.role == "unknown" and current.tie == "none" and body.reach != "human":
+            return current._replace(owner=THING)
         if current.tie == "none" and body.stands_alone:
             for place, chunk in self._chunks.after(index):
                 owner = self.references.of(chunk)

@@ -27,32 +27,34 @@ class Part:
         self._lexicon = lexicon
 
     def finds(self, predicates: Sequence[Predicate]) -> list[Find]:
-        if self._ownership.owner.kind != "person":
-            return []
-        if find := self._after_its_adjective():
-            return find
-        if not self._is_meant_literally():
+        if finds := self._after_its_adjective():
+            return finds
+        if self._ownership.owner.kind != "person" or not self._is_meant_literally():
             return []
         finds = [*self._attributive(), *self._predicative(predicates), *self._likened()]
         return finds or [*self._sharing_modifiers()] or [*self._bare()]
 
     def _is_meant_literally(self) -> bool:
-        modifiers = [token.word for token in self._chunk.modifiers]
+        chunk, body, tie = self._chunk, self._body, self._ownership.tie
+        modifiers = [token.word for token in chunk.modifiers]
         if modifiers and f"{modifiers[-1].text} {self._noun.text}" in self._lexicon.idioms:
             return False
-        if (
-            self._chunks.at(self._index + 1).text == "for"
-            and not self._chunk.possessors
-            and self._body.reach != "human"
-        ):
+        if self._chunks.at(self._index + 1).text == "for" and not chunk.possessors and body.reach != "human":
             return False  # "A good head for figures."
-        if not self._body.stands_alone and modifiers and modifiers[-1].names_a_thing:
+        if not body.stands_alone and modifiers and modifiers[-1].names_a_thing:
             return False  # "Bunny ears", "a clock face".
-        if self._noun.uncountable and self._chunk.article in ("a", "an") and self._ownership.tie == "none":
+        if self._noun.uncountable and chunk.article in ("a", "an") and tie == "none":
             return False  # "A long hair in the soup."
-        if self._body.reach == "ambiguous" and self._ownership.tie != "close":
-            return any(word.trait and word.trait.category == self._body.category for word in modifiers)
-        return True
+        return body.reach != "ambiguous" or tie == "close" or self._is_disambiguated(modifiers)
+
+    def _is_disambiguated(self, modifiers: list[Word]) -> bool:
+        """A "frame" is a body when it is slender, and "features" are a face's when lips are mentioned nearby."""
+        category = self._body.category
+        if any(word.trait and word.trait.category == category for word in modifiers) and self._ownership.tie != "none":
+            return True
+        nearby = (chunk.body for _, chunk in (*self._chunks.before(self._index), *self._chunks.after(self._index)))
+        has_company = any(body and body.category == category and body.reach != "ambiguous" for body in nearby)
+        return has_company and self._noun.plural and not self._body.stands_alone
 
     def _attributive(self) -> Iterator[Find]:
         """As in "a long, bony face"."""
@@ -83,8 +85,11 @@ class Part:
         if adjectives.role != "adjective" or adjectives.determiner or chunks.at(self._index + 1).text == "of":
             return []
         word = adjectives.head.word
-        owner = self._owners.references.described_by(place)
+        references = self._owners.references
+        owner = references.described_by(place) or references.of(references.subject_at(place))
         if owner is None or not word.is_visible or word.text in ("full", "deep") or noun.uncountable:
+            return []
+        if self._body.reach == "ambiguous" and self._body.category != "build":
             return []
         phrase = noun_phrase([word.plain], noun)
         return [Find(phrase, adjectives.head.start, chunk.head.end, owner, False, category_of(noun, [word]), True)]
@@ -102,9 +107,9 @@ class Part:
                 return  # "He waved his arms like a windmill."
         else:
             return
-        is_whole = chunks.at(place + 2).text not in ("of", "'s") or link != "like"
+        is_whole = chunks.at(place + (2 if link == "like" else 3)).role in JOINERS | {"break"}
         if image.role in ("thing", "animal", "adjective") and is_whole and not image.possessors:
-            tokens = [*image.modifiers[-2:], *[image.head] * (image.role != "adjective")]
+            tokens = image.modifiers if image.role == "adjective" else [*image.modifiers, image.head]
             words = [image.article, *(token.word.text for token in tokens if token.word.role != "comma")]
             phrase = " ".join(filter(None, [noun_phrase([], self._noun), link, *words]))
             yield self._find(phrase, self._chunk.head.start, image.head.end, [])
@@ -126,7 +131,7 @@ class Part:
         """As in "a beard". Everyone is taken to have a part such as "eyebrows", so only its lack is an attribute."""
         chunk, ownership = self._chunk, self._ownership
         if self._body.stands_alone:
-            counts = ownership.tie != "none" or self._body.reach == "human"
+            counts = ownership.tie != "none" or (self._body.reach == "human" and chunk.article != "the")
         else:
             is_expected = self._body.reach == "human" or (self._body.reach == "shared" and self._noun.plural)
             counts = ownership.negated and ownership.tie == "close" and is_expected and not chunk.modifiers
@@ -154,11 +159,11 @@ class Part:
                 kept.append(token)
         while kept and kept[-1].word.role == "and":
             kept.pop()
-        if self._body.category == "body" and not self._chunk.possessors:
-            # A limb is often a figure of speech ("with a gentle hand"), so it needs something to be seen.
+        if self._body.category == "body" and self._ownership.tie != "close" and not self._noun.plural:
+            # One limb is often a figure of speech ("with a gentle hand"), so it needs something to be seen.
             suffices = any(token.word.is_visible for token in kept)
         else:
-            suffices = self._body.stands_alone or any(token.word.role != "body" for token in kept)
+            suffices = self._body.stands_alone or any(not _names_a_part(token.word) for token in kept)
         return kept[::-1] if suffices else []
 
     def _describes(self, token: Token) -> bool:
@@ -169,12 +174,18 @@ class Part:
             return False  # "Fair-skinned hands" is about skin, and is found as an adjective on their owner.
         if word.quality:
             return word.quality != "ignored"
-        if word.role == "comma" or word.text.endswith("ing"):
+        if word.role in ("comma", "partitive") or word.text.endswith("ing"):
             return False
-        is_surely_a_part = self._body.reach == "human" or (
-            self._body.reach == "shared" and self._ownership.tie != "none"
-        )
-        return is_surely_a_part and (word.looks_adjectival or word.role == "body" or self._body.category != "body")
+        reach = self._body.reach
+        is_surely_meant = reach == "human" or self._ownership.tie != "none"
+        if not is_surely_meant or (reach == "ambiguous" and not self._body.stands_alone):
+            return False
+        return word.looks_adjectival or word.role == "body" or self._body.category != "body"
+
+
+def _names_a_part(word: Word) -> bool:
+    """In "jaw muscles" the first word says which, and not what they are like."""
+    return word.quality is None and word.body is not None and not word.body.stands_alone
 
 
 def _start(chunk: Chunk, first: Token) -> int:

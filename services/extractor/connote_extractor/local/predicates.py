@@ -1,7 +1,7 @@
 """Finds the adjectives that follow a body part and describe it."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from connote_extractor.local.chunks import JOINERS, NOUNS, VERB_GROUP, Chunk, Chunks
@@ -29,8 +29,10 @@ def predicates_of(chunks: Chunks, part: int) -> Iterator[Predicate]:
         lead_in, adjectives = chunks[place:index], chunks.at(index)
         if adjectives.role != "adjective" or _takes_an_object(chunks, index):
             return
+        if adjectives.article == "the" or (place > part + 1 and lead_in and lead_in[0].text in ("as", "of")):
+            return
         if any(chunk.role in COPULAS for chunk in lead_in):
-            if not _is_subject_of(chunks, part, lead_in):
+            if not has_copula and not _is_subject_of(chunks, part, lead_in):
                 return
             has_copula = True
         elif not has_copula and not _describes_without_a_verb(chunks, part, lead_in, adjectives):
@@ -47,7 +49,10 @@ def predicates_of(chunks: Chunks, part: int) -> Iterator[Predicate]:
 
 def _skip_lead_in(chunks: Chunks, start: int) -> int:
     for index in range(start, start + _LONGEST_LEAD_IN):
-        if chunks.at(index).role not in _LEAD_IN and chunks.at(index).text not in _LEAD_IN_WORDS:
+        chunk = chunks.at(index)
+        # An unlisted predicate is passed over: "her eyes were smarting and red".
+        is_unlisted = chunk.role == "unknown" and index > start and chunks.at(index + 1).role == "and"
+        if not (chunk.role in _LEAD_IN or chunk.text in _LEAD_IN_WORDS or is_unlisted):
             break
     return index
 
@@ -64,6 +69,8 @@ def _is_subject_of(chunks: Chunks, part: int, lead_in: list[Chunk]) -> bool:
     """In "the man with a beard is tall" and "he has a beard and is tall", the beard is not."""
     if any(chunk.role == "relative" and chunk.text != "who" for chunk in lead_in):
         return True
+    if any(chunk.role == "and" for chunk in takewhile(lambda chunk: chunk.role not in COPULAS, lead_in)):
+        return False
     first = part
     while first > part - 6 and chunks.at(first - 1).text == "and" and chunks.at(first - 2).role in NOUNS:
         first -= 2
@@ -76,22 +83,25 @@ def _describes_without_a_verb(chunks: Chunks, part: int, lead_in: list[Chunk], a
     """With no copula, an adjective may as well describe the owner, an action or its result."""
     words = [token.word for token in adjectives.modifiers]
     body = chunks[part].body
-    if body is None or any(word.compound for word in words) or any(chunk.role == "have" for chunk in lead_in):
+    if (
+        body is None
+        or any(word.compound for word in words)
+        or any(chunk.role in ("have", "unknown") for chunk in lead_in)
+    ):
         return False
     has_colour = any(word.quality == "colour" for word in words)
     is_visible = any(word.is_visible for word in words)
     if any(chunk.text == "of" for chunk in lead_in):
-        return has_colour and adjectives.article != "the"
+        return has_colour
     if any(chunk.role in JOINERS or chunk.role == "break" for chunk in lead_in):
-        is_aside = all(chunk.role != "and" for chunk in lead_in) and chunks[part].determiner is not None
-        return (
-            is_aside
-            and is_visible
-            and adjectives.article != "the"
-            and not (words[0].trait and not chunks[part].possessors)
-        )
+        is_definite = chunks[part].possessors or chunks[part].determiner
+        # In "a man with a beard, tall and thin", it is the man who is tall.
+        is_object = chunks.at(part - 1).role in ("with", "have", "and")
+        suits_the_owner = is_object and (words[0].trait or (len(words) == 1 and words[0].text.endswith("ed")))
+        is_aside = all(chunk.role != "and" for chunk in lead_in)
+        return is_aside and is_visible and bool(is_definite) and not suits_the_owner
     if adjectives.determiner:
-        return has_colour and adjectives.article != "the"
+        return has_colour
     if body.category in ("hair", "facial-hair"):
         return is_visible
     is_absolute = chunks.at(part - 1).role in _OPEN_A_PHRASE

@@ -113,15 +113,20 @@ class References:
     def _is_subject(self, index: int) -> bool:
         chunks, chunk = self._chunks, self._chunks[index]
         before = chunks.at(chunks.skip(index - 1, VERB_GROUP, -1))
-        if chunk.text in _NOMINATIVE:
+        if chunk.text in _NOMINATIVE or (before.text == "as" and chunks.at(index + 1).is_finite_verb):
             return True
         lacks_an_actor = self._subject is None or self._subject.role in ("thing", "partitive")
         if before.text == "of":  # "One of the men", "a group of children".
-            return lacks_an_actor and chunk.role in BEINGS and self._subject in (None, chunks.at(index - 2))
+            is_a_group = self._subject is None or (
+                self._subject is chunks.at(index - 2) and self._subject.role == "partitive"
+            )
+            return chunk.role in BEINGS and is_a_group
         if before.role in ("preposition", "with", "have", "be"):
             return self._subject is None and chunk.role in BEINGS and before.role == "be"
         if self._subject is None or before.role in ("break", "subordinator"):
             return True
+        if chunk.role != "body" and chunks.at(index + 1).role == "be" and chunk.text not in _OBJECTIVE:
+            return True  # "He declared the house was large."
         if before.role not in JOINERS and before.role != "relative":
             return lacks_an_actor and chunk.role in BEINGS
         after = chunks.at(chunks.skip(index + 1, frozenset({"adverb"})))

@@ -11,6 +11,29 @@ from connote_extractor.local.predicates import predicates_of
 from connote_extractor.local.traits import attributive_traits, predicative_traits
 
 
+_CLUES_BEFORE = frozenset({"of", "in", "missing", "without", "not", "neither", "nor", "or", "and"})
+_CLUES_AFTER = frozenset({"like", "colour", "color"})
+
+
+def is_promising(chunks: Chunks) -> bool:
+    """Whether anything here could be an attribute. Most body words are like "he took her hand", and cost no more."""
+    for index, chunk in enumerate(chunks):
+        if chunk.body:
+            if chunk.modifiers or chunk.body.stands_alone or chunk.article == "no" or any(predicates_of(chunks, index)):
+                return True
+            before = chunks.at(index - 1).text
+            if before == "missing" or (before in _CLUES_BEFORE and not chunk.possessors):
+                return True
+            if any(chunks.at(index + step).text in _CLUES_AFTER for step in (1, 2)):
+                return True
+        for phrase in (chunk, *chunk.possessors):
+            if phrase.role in ("person", "name", "adjective") and any(
+                token.word.trait or token.word.compound for token in (*phrase.modifiers, phrase.head)
+            ):
+                return True
+    return False
+
+
 def find_in_sentence(chunks: Chunks, owners: Owners, lexicon: Lexicon) -> Iterator[Find]:
     about_parts: set[int] = set()
     for index, chunk in enumerate(chunks):

@@ -7,16 +7,14 @@ from typing import NamedTuple
 from connote_extractor.local.lexicon import Lexicon, Word
 from connote_extractor.local.vocabulary import MOST_WORDS_IN_A_TERM
 
-# Combining marks, soft hyphens and zero-width characters stay inside their word.
-_LETTERS = r"[^\W_](?:[^\W_]|[\u0300-\u036f\u00ad\u200b-\u200d\u2060](?!\s*\u200b)){0,39}"
+# Combining marks, soft hyphens and joiners stay inside their word. Every repeat is bounded, and so is a token.
+_LETTERS = r"[^\W_]{1,40}(?:[\u0300-\u036f\u00ad\u200c\u200d\u2060]{1,4}[^\W_]{0,40}){0,4}"
 _HYPHEN = r"(?:[-‐‑](?:\r?\n[ \t]{0,8})?|[‒–])"
 _WORD = rf"{_LETTERS}(?:{_HYPHEN}{_LETTERS}){{0,4}}"
 _APOSTROPHE = "['’ʼ]"
 _TOKEN = re.compile(
-    rf"[a-z]{{1,6}}(?=n{_APOSTROPHE}t\b)|n{_APOSTROPHE}t\b"
-    rf"|(?<=\w){_APOSTROPHE}(?:s|d|m|re|ve|ll)\b|(?<=s){_APOSTROPHE}(?=\s+\w)"
-    rf"|o{_APOSTROPHE}clock|{_WORD}|--|[-,;:!?()\[\]\"“”‘/|&—–…•]",
-    re.IGNORECASE,
+    rf"[wW]/(?!o)|{_WORD}(?:{_APOSTROPHE}(?i:t|clock)\b)?|--|[-,;:!?()\[\]\"“”‘/|&—–…•]"
+    rf"|(?<=\w){_APOSTROPHE}(?i:s|d|m|re|ve|ll)\b|(?<=[sS]){_APOSTROPHE}(?=\s\w)"
 )
 _WORDS = re.compile(_WORD)
 _ABBREVIATIONS = ("mr", "mrs", "ms", "mx", "dr", "st", "mme", "mlle", "prof", "capt", "col", "rev")
@@ -55,19 +53,23 @@ def tokenise(text: str, sentence: Sentence, lexicon: Lexicon) -> list[Token]:
     for match in _TOKEN.finditer(text, sentence.start, sentence.end):
         spelling = match.group()
         word = lexicon.word(spelling)
-        if word.text.startswith("'"):
-            word = lexicon.word(_expand(word.text, tokens))
-        tokens.append(Token(word, match.start(), match.end(), spelling[0].isupper()))
+        start, end = match.span()
+        if "'" not in word.text:
+            tokens.append(Token(word, start, end, spelling[0].isupper()))
+        else:
+            tokens += [Token(lexicon.word(text), start, end, False) for text in _expand(word.text, tokens)]
     if all(token.capitalised for token in tokens if token.word.role in ("body", "adjective", "unknown")):
         # In a headline or in capitals, only the first word can be told to be a name.
         tokens[1:] = [token._replace(capitalised=False) for token in tokens[1:]]
     return _join_terms(tokens, lexicon)
 
 
-def _expand(clitic: str, before: list[Token]) -> str:
-    if clitic == "'s" and before and before[-1].word.role in ("pronoun", "relative", "adverb"):
-        return "is"
-    return _CONTRACTIONS.get(clitic, clitic)
+def _expand(contraction: str, before: list[Token]) -> list[str]:
+    if contraction.endswith("n't") and contraction != "n't":
+        return [contraction.removesuffix("n't"), "not"]
+    if contraction == "'s" and before and before[-1].word.role in ("pronoun", "relative", "adverb"):
+        return ["is"]
+    return [_CONTRACTIONS.get(contraction, contraction)]
 
 
 def _join_terms(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
@@ -76,9 +78,9 @@ def _join_terms(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
     index = 0
     while index < len(tokens):
         token, length = tokens[index], 1
-        if token.word.text in lexicon.term_openings:
+        if index + 1 < len(tokens) and (token.word.text, tokens[index + 1].word.text) in lexicon.term_openings:
             token, length = _longest_term(tokens[index : index + MOST_WORDS_IN_A_TERM], lexicon)
-        if joined and lexicon.is_participle(token.word.text) and _opens_a_compound(joined[-1].word, token.word):
+        if token.word.ends_compounds and joined and _lacks_a_hyphen(joined[-1].word, token.word, lexicon):
             first = joined.pop()
             token = first._replace(word=lexicon.word(f"{first.word.text}-{token.word.text}"), end=token.end)
         joined.append(token)
@@ -86,9 +88,12 @@ def _join_terms(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
     return joined
 
 
-def _opens_a_compound(first: Word, participle: Word) -> bool:
-    """A "young bearded man" has no young beard, but a "grey bearded man" has a grey one."""
-    return first.quality == "colour" or (first.is_visible and participle.trait is None)
+def _lacks_a_hyphen(first: Word, second: Word, lexicon: Lexicon) -> bool:
+    if lexicon.is_participle(second.text):
+        # A "grey bearded man" has a grey beard, but a "young bearded man" has no young one.
+        return first.quality == "colour" or (first.is_visible and second.trait is None)
+    is_a_measure = second.text in ("length", "shaped") and first.role in ("body", "thing", "unknown")
+    return first.is_visible or first.text == "well" or is_a_measure
 
 
 def _longest_term(tokens: list[Token], lexicon: Lexicon) -> tuple[Token, int]:

@@ -8,7 +8,7 @@ from connote_extractor.local.phrases import Find, category_of, fill, noun_phrase
 from connote_extractor.local.references import References
 from connote_extractor.local.tokens import Token
 
-_COMPLEMENTS = frozenset({"of", "to", "on", "for", "about"})
+_COMPLEMENTS = frozenset({"of", "to", "on", "for", "about", "than", "enough"})
 
 
 def attributive_traits(chunk: Chunk, references: References) -> Iterator[Find]:
@@ -33,11 +33,12 @@ def attributive_traits(chunk: Chunk, references: References) -> Iterator[Find]:
 def predicative_traits(chunks: Chunks, index: int, references: References) -> Iterator[Find]:
     """As in "she is tall", "a man, tall and lean, ..." and "tall and lean, he ..."."""
     owner = references.described_by(index)
-    if owner is None or owner.kind != "person":
+    names_something_else = chunks[index].determiner and chunks[index].head.word.role != "person"
+    if owner is None or owner.kind != "person" or names_something_else:
         return
     tokens = chunks[index].modifiers
     after = chunks.at(index + 1)
-    if after.text in _COMPLEMENTS or chunks.at(index + 2).role == "body" and after.text == "in":
+    if after.text in _COMPLEMENTS or after.role == "auxiliary" or (after.text == "in" and chunks.at(index + 2).body):
         tokens = tokens[:-1]  # "Short of money", "short in stature".
     negated = chunks.at(index - 1).role == "not" or chunks.at(index - 1).text == "nor"
     for token in tokens:

@@ -56,7 +56,7 @@ _SCHEMA: _Schema = {
 }
 
 _BUILT_IN = Path(__file__).with_name("data")
-_TERM = re.compile(rf"[^\W_]+(?:[-'][^\W_]+)*(?: [^\W_]+(?:[-'][^\W_]+)*){{0,{MOST_WORDS_IN_A_TERM - 1}}}")
+_TERM = re.compile(rf"-?[^\W_]+(?:[-'][^\W_]+)*(?: [^\W_]+(?:[-'][^\W_]+)*){{0,{MOST_WORDS_IN_A_TERM - 1}}}")
 _LOOKALIKES = str.maketrans("‐‑‒–’ʼ", "----''", "\u00ad\u200b\u200c\u200d\u2060\ufeff")
 
 
