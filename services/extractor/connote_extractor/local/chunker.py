@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 
-from connote_extractor.local.chunks import BEINGS, EDGE, JOINERS, NOUNS, Chunk, Chunks
+from connote_extractor.local.chunks import BEINGS, EDGE, JOINERS, MEMBERS, NOUNS, Chunk, Chunks
 from connote_extractor.local.lexicon import Role, Word
 from connote_extractor.local.tokens import Token
 
 _DETERMINERS = frozenset({"article", "determiner", "possessive"})
 _CONTENT = NOUNS | {"adjective", "unknown"}
+_OPEN_AN_OBJECT = frozenset({"a", "an", "the", "no", "some", "his", "her", "my"})
 _PARTICIPLE_ENDINGS = ("ed", "ing")
 _ONLY_OF_PEOPLE = frozenset({"who", "whom", "wearing", "wears", "wore", "dressed", "smiles", "smiling"})
+_AFTER_A_SUBJECT = JOINERS | {"have", "be", "become", "auxiliary", "verb", "adverb"}
 _MOST_POSSESSORS = 3
 _LOOK_AHEAD = 8
 
@@ -54,7 +56,7 @@ class _Chunker:
         chunks = self._chunks
         while self._index < self._count:
             role = self._word().role
-            if role in _CONTENT or role in _DETERMINERS or self._modifies(self._index):
+            if role in _CONTENT or role in _DETERMINERS or self._modifies(self._index) or self._is_name(self._index):
                 chunks.append(self._phrase())
             else:
                 chunks.append(Chunk(role, self._take()))
@@ -80,6 +82,9 @@ class _Chunker:
                 measure, phrase = phrase, self._simple_phrase(phrase.possessors)
                 if measure.article == "no":
                     phrase.determiner = measure.determiner
+                if phrase.role == "adjective":  # "A dark shade of brown" is dark brown.
+                    shades = [token for token in measure.modifiers if token.word.quality == "colour"]
+                    phrase.modifiers = [*shades, *phrase.modifiers]
             else:
                 break
         # A "figure" is a person, unless somebody has it.
@@ -103,45 +108,56 @@ class _Chunker:
 
     def _simple_phrase(self, possessors: Sequence[Chunk]) -> Chunk:
         is_predicate = self._word(-1).role in ("be", "become", "comma") or self._word(-1).text == "of"
-        determiner = None
-        while self._word().role in _DETERMINERS:
-            if possessors and self._word().text in ("a", "an", "the", "no", "his", "her", "my", "some"):
-                break  # "He gave her a smile."
-            token = self._take()
-            if token.word.role == "possessive":
-                possessors, determiner = [Chunk("pronoun", token)], token
-            determiner = determiner or token
-        modifiers = self._modifiers(opened=bool(determiner or possessors), possessed=bool(possessors))
-        word = self._word()
+        determiner = self._determiner()
+        if determiner and determiner.word.role == "possessive":
+            possessors = [Chunk("pronoun", determiner)]
         opened = bool(determiner or possessors)
+        modifiers = self._modifiers(opened=opened, possessed=bool(possessors))
+        word = self._word()
         if word.quality and word.role in NOUNS and (not opened or (is_predicate and word.quality == "colour")):
             modifiers.append(self._take())  # "Her hair is blonde" brings in nobody new.
-        elif word.body and word.role == "adverb" and opened:
-            return Chunk("body", self._take(), determiner, modifiers, possessors)  # "Her back", not "pulled back".
+        elif word.body and word.role == "adverb" and opened:  # "Her back", but not "pulled back".
+            return Chunk("body", self._take(), determiner, modifiers, possessors)
         elif word.body and not (opened or modifiers) and self._stands_as_a_verb():
             return Chunk("verb", self._take())
         elif word.role in NOUNS or self._is_name(self._index):
             return self._noun_phrase(determiner, modifiers, possessors)
-        elif word.role == "unknown" and self._heads_a_phrase(determiner, modifiers, possessors):
+        elif word.role == "unknown" and self._heads_a_phrase(modifiers, opened=opened):
             return Chunk("thing", self._take(), determiner, modifiers, possessors)
-        if modifiers:
-            return Chunk("thing" if possessors else "adjective", modifiers[-1], determiner, modifiers, possessors)
-        if determiner is None:
-            return Chunk(word.role, self._take(), possessors=possessors)
+        return self._headless(determiner, modifiers, possessors)
+
+    def _determiner(self) -> Token | None:
+        """Read "all the" or "her two", and return the word that matters."""
+        determiner = None
+        while self._word().role in _DETERMINERS:
+            if determiner and determiner.word.role == "possessive" and self._word().text in _OPEN_AN_OBJECT:
+                break  # "He gave her a smile."
+            token = self._take()
+            if determiner is None or token.word.role == "possessive":
+                determiner = token
+        return determiner
+
+    def _headless(self, determiner: Token | None, modifiers: list[Token], possessors: Sequence[Chunk]) -> Chunk:
+        if determiner is None and not modifiers:
+            return Chunk(self._word().role, self._take(), possessors=possessors)
         last = self._tokens[self._index - 1]
+        if last.word.text in MEMBERS and self._word().role in ("with", "have", "be", "relative"):
+            return Chunk("pronoun", last)
+        if modifiers:
+            return Chunk("thing" if possessors else "adjective", last, determiner, modifiers, possessors)
         return Chunk("pronoun" if last.word.role == "possessive" else "determiner", last)
 
     def _stands_as_a_verb(self) -> bool:
         """As in "she braids her hair" and "he must stoop"."""
         return self._word(-1).role in ("pronoun", "auxiliary") or self._word(1).role in ("article", "possessive")
 
-    def _heads_a_phrase(self, determiner: Token | None, modifiers: list[Token], possessors: Sequence[Chunk]) -> bool:
+    def _heads_a_phrase(self, modifiers: list[Token], *, opened: bool) -> bool:
         """Whether an unlisted word is a noun here, and not a verb."""
         word = self._word()
         if modifiers:
             return not word.text.endswith(_PARTICIPLE_ENDINGS)
         follows_a_subject = self._word(-1).role in BEINGS or self._word(-1).role in ("pronoun", "relative", "auxiliary")
-        return bool(determiner or possessors) or not (word.looks_adjectival or follows_a_subject)
+        return opened or not (word.looks_adjectival or follows_a_subject)
 
     def _modifiers(self, *, opened: bool, possessed: bool) -> list[Token]:
         start = self._index
@@ -161,10 +177,14 @@ class _Chunker:
             return grades and (following.quality is not None or (following.looks_adjectival and "-" in following.text))
         if word.role == "adjective":
             return not self._is_name(index)
-        # A word that is also a noun, like "blonde" or "chestnut", modifies only when more follows.
-        if following.role in JOINERS and word.role in NOUNS:
+        # A word with a second class, like "blonde", "chestnut" or "only", modifies only when more follows.
+        if word.role not in NOUNS:
+            return following.quality is not None or following.role == "body" or word.quality != "ignored"
+        if following.role in JOINERS:
             return word.role != "body" and self._tokens[index + 2].word.quality is not None
-        return following.role in NOUNS or following.quality is not None or word.role not in ("person", "body")
+        if word.role == "body" and following.role == "unknown":
+            return not following.text.endswith(("ed", "s"))
+        return following.role in NOUNS or following.quality is not None
 
     def _joins_modifiers(self, index: int) -> bool:
         if self._tokens[index].word.role not in JOINERS:
@@ -199,27 +219,19 @@ class _Chunker:
 
     def _is_name(self, index: int) -> bool:
         token, following = self._tokens[index], self._tokens[index + 1]
-        if not token.capitalised or token.word.role not in ("unknown", "adjective") or following.word.role == "body":
+        if not token.capitalised or following.word.role == "body":
             return False
-        if token.word.role == "adjective":
-            opens = self._tokens[index - 1].word.role == "break"
-            return following.word.role in ("genitive", "have") or not (opens or following.word.role == "person")
-        if self._tokens[index - 1].word.role != "break":
+        word, after = token.word, following.word
+        opens = self._tokens[index - 1].word.role == "break"
+        is_subject = after.text in ("has", "had", "is", "was", "'s")
+        if word.role != "unknown":  # "Amber", "Rose", "Will" and "Bob" are words as well.
+            is_spare = word.role in ("adjective", "verb", "auxiliary") or word.text in ("bob", "kitty", "colt")
+            return is_spare and (is_subject or not (opens or after.role == "person"))
+        if not opens or is_subject:
             return True
-        # Any word that opens a sentence has a capital, so there a name must also act as a subject.
-        acts = following.word.role in (
-            "have",
-            "be",
-            "become",
-            "genitive",
-            "auxiliary",
-            "verb",
-            "comma",
-            "and",
-            "adverb",
-        )
-        acts = acts or following.word.text.endswith(("ed", "s")) or following.capitalised
-        return acts and not (token.word.text.endswith(("ing", "ly")) and following.word.role != "have")
+        # Any word that opens a sentence has a capital, so there a name must be followed as a subject would be.
+        acts = after.role in _AFTER_A_SUBJECT or after.text.endswith(("ed", "s")) or following.capitalised
+        return acts and not word.text.endswith(("ing", "ly"))
 
     def _noun_phrase(self, determiner: Token | None, modifiers: list[Token], possessors: Sequence[Chunk]) -> Chunk:
         """Read a run of nouns, of which the last is the head: "hair dryer", "baby elephant", "Mrs. Fox"."""

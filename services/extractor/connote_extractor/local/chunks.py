@@ -8,6 +8,8 @@ from connote_extractor.local.tokens import Token
 
 BEINGS = frozenset({"person", "name", "animal"})
 NOUNS = BEINGS | {"body", "title", "clothing", "thing", "partitive"}
+MEMBERS = frozenset({"one", "other", "another"})
+"""Words that pick someone out of a group: "two women, one with ..."."""
 JOINERS = frozenset({"comma", "and"})
 VERB_GROUP = frozenset({"auxiliary", "adverb", "degree", "not"})
 

@@ -98,6 +98,13 @@ class Discourse:
         only_animals = bool(latest) and all(known.kind == "animal" for known in self._recent)
         return self.mention(Referent("animal" if only_animals else "person", plural=bool(latest)))
 
+    def member(self) -> Referent:
+        """Whom "one" or "the other" means: someone new, out of the last group."""
+        groups = [known for known in self._recent if known.plural and known.last_sentence >= self._sentence - 1]
+        if groups:
+            return self.mention(Referent(groups[-1].kind, groups[-1].gender))
+        return self.mention(Referent(self._recent[-1].kind)) if self._recent else THING
+
     def latest(self) -> list[Referent]:
         """Everyone in the last sentence that mentioned anyone."""
         return _latest(list(self._recent))

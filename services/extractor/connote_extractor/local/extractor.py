@@ -67,7 +67,8 @@ class LocalExtractor:
                 follows_a_find = bool(finds)
                 yield from finds
             elif follows_a_find and _refers(sentence):
-                self._read(text, sentence, discourse)
+                unread.append(sentence)
+                self._catch_up(text, unread, discourse)
                 follows_a_find = False
             elif unread and not _refers(unread[-1]):
                 unread[-1] = sentence  # Scenery matters only right before a "they".

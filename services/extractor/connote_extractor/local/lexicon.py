@@ -19,7 +19,7 @@ _ADJECTIVE_ENDING = re.compile(
 )
 _PERSON_ENDINGS: dict[Subject, re.Pattern[str]] = {
     "woman": re.compile(r"..(?:wom[ae]n|girls?|maids?)$"),
-    "man": re.compile(r"...(?:m[ae]n|boys?)$"),
+    "man": re.compile(r"..[^ua](?:m[ae]n|boys?)$"),
     "unknown": re.compile(r"...(?:ist|ian|person|keeper|maker|worker|goer|mate|smith|grapher)s?$"),
 }
 _PLURAL_ENDING = re.compile(r"(?:[^siu]s|...men)$")
@@ -173,7 +173,7 @@ class Lexicon:
             category=self._categories.get(text),
             is_trigger=bool(body or trait or compound) or text in self._triggers,
             ends_compounds=text in self._participles or f"-{text}" in self._qualities,
-            refers=role in _REFERRING and text not in ("it", "its"),
+            refers=(role in _REFERRING and text not in ("it", "its")) or (role == "unknown" and spelling.istitle()),
         )
 
     def _unhyphenated(self, text: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from connote_extractor.local.chunks import BEINGS, JOINERS, NOUNS, VERB_GROUP, Chunk, Chunks
+from connote_extractor.local.chunks import BEINGS, JOINERS, MEMBERS, NOUNS, VERB_GROUP, Chunk, Chunks
 from connote_extractor.local.discourse import THING, Discourse, Referent
 from connote_extractor.local.lexicon import Body
 from connote_extractor.local.references import References
@@ -13,7 +13,7 @@ Tie = Literal["close", "loose", "none"]
 _DENIALS = frozenset({"no", "nor", "without", "lack", "lacks", "lacked", "lacking"})
 _SEPARATORS = JOINERS | {"adverb", "degree", "not"}
 _OPEN_A_LIST = frozenset({":", ";", "(", "-", "--", "–", "—"})
-_NEXT_TO_A_PART = frozenset({"in", "into", "by", "under", "beneath", "above", "below"})
+_NEXT_TO_A_PART = frozenset({"in", "into", "by", "under", "beneath", "above", "below", "frames", "framing"})
 _ON_A_PART = frozenset({"on", "upon", "in", "across", "over", "around", "along"})
 _HAIR = ("hair", "facial-hair")
 
@@ -39,10 +39,17 @@ class Owners:
         for index, chunk in enumerate(chunks):
             self.references.read(index)
             self._read(index, chunk)
-        for index, body in reversed([(index, chunks[index].body) for index in self.of]):
-            if body and (ownership := self._named_afterwards(index, body)):
-                self.of[index] = ownership
-                self.references.assign(chunks[index], ownership.owner)
+        # Backwards, so that in "the pink skin of the nose of the dog" the dog is passed all the way up.
+        for index in reversed(self.of):
+            self._revise(index, chunks[index])
+
+    def _revise(self, index: int, chunk: Chunk) -> None:
+        """An owner who is named after the part wins over one who was inferred."""
+        if chunk.body is None or chunk.possessors:
+            return
+        if owner := self._named_after_of(index, chunk.body) or self._named_by_its_place(index, chunk.body):
+            self.of[index] = self.of[index]._replace(owner=owner, tie="close")
+            self.references.assign(chunk, owner)
 
     def _read(self, index: int, chunk: Chunk) -> None:
         if chunk.body:
@@ -100,7 +107,7 @@ class Owners:
         else:
             return None
         owner = self.references.of(holder)
-        is_unsure = before.text == "to" or (holder is not None and holder.is_unlisted)
+        is_unsure = before.text == "to" or (holder is not None and (holder.is_unlisted or holder.text in MEMBERS))
         if owner is None or (owner is THING and is_unsure and body and body.reach == "human"):
             return None
         group = chunks[max(0, chunks.skip(place - 1, VERB_GROUP, -1)) : index]
@@ -118,9 +125,11 @@ class Owners:
             adjacent = index == link - 1
             if chunk is subject or (chunk.role in ("person", "animal") and not (passed_a_place and actor)):
                 return chunk, tie if chunk.role != "pronoun" or adjacent else "loose"
+            if chunk.text in MEMBERS and chunk.role == "pronoun":
+                return chunk, tie
             if chunk.role in ("pronoun", "name"):
                 return actor or chunk, "loose"
-            if chunk.role == "body" and index >= link - 2 and not chunk.possessors:
+            if chunk.body and chunk.body.reach != "ambiguous" and index >= link - 2 and not chunk.possessors:
                 return chunk, tie
             if chunk.role == "thing":
                 could_have_it = body is None or body.reach != "human" or not chunk.is_unlisted
@@ -147,75 +156,74 @@ class Owners:
         """A later item of a list, or a keyword after a person: "woman, long hair"."""
         chunks, chunk = self._chunks, self._chunks[index]
         place = chunks.skip(index - 1, _SEPARATORS, -1)
-        separators = {separator.text for separator in chunks[place + 1 : index]}
+        separators = chunks[place + 1 : index]
+        is_separated = any(separator.role in JOINERS for separator in separators)
         if chunks.at(place).text in _OPEN_A_LIST:
-            place -= 1
-        elif not any(separator.role in JOINERS for separator in chunks[place + 1 : index]):
-            if chunk.determiner or chunks.at(place).role not in ("body", "person"):
-                return None
+            place, is_separated = place - 1, True
         before = chunks.at(place)
+        if not is_separated and (chunk.determiner or before.role not in ("body", "person")):
+            return None
         starts_a_clause = chunks.at(index + 1).is_finite_verb and chunk.determiner is not None
         if before.role != "body" and (chunk.article == "the" or (starts_a_clause and before.role not in NOUNS)):
             return None
         if self._open_list:
             # "No beard or moustache" denies both; "no beard and long hair" denies one.
-            goes_on_denying = self._open_list.negated and ("or" in separators or chunks.at(index + 1).text == "or")
-            return self._open_list._replace(negated=goes_on_denying or bool(separators & {"not", "nor"}))
+            words = {separator.text for separator in separators}
+            goes_on_denying = self._open_list.negated and ("or" in words or chunks.at(index + 1).text == "or")
+            return self._open_list._replace(negated=goes_on_denying or bool(words & {"not", "nor"}))
         owner = self.references.of(before) if before.role in BEINGS and not starts_a_clause else None
         return Ownership(owner, "loose") if owner else None
 
     def _unattached(self, index: int, body: Body) -> Ownership:
         """As in "the dark eyes flashed". The part may well be a person's, but there is no telling whose."""
-        chunks, chunk = self._chunks, self._chunks[index]
-        kinds = {referent.kind for referent in self._discourse.latest()} | self.references.kinds
-        is_keyword = all(chunks.at(index + step).role in ("break", "comma", "and") for step in (-1, 1))
-        if is_keyword and not chunk.determiner and (person := self._discourse.only_person()):
+        is_keyword = all(self._chunks.at(index + step).role in ("break", "comma", "and") for step in (-1, 1))
+        if is_keyword and not self._chunks[index].determiner and (person := self._discourse.only_person()):
             return Ownership(person, "loose")
-        if "person" not in kinds and "animal" in kinds:
-            is_human = False
-        elif chunks.at(index - 1).text == "for":  # "Shampoo for dry hair" describes nobody.
-            is_human = body.reach == "human" and chunk.article == "the"
-        elif body.reach == "human" or any(token.word.suits_only_people for token in chunk.modifiers):
-            is_human = True
-        elif "person" in kinds:
-            subject = self.references.subject_at(index)
-            follows_a_thing = self.references.of(subject) is THING and subject is not chunk
-            is_human = "animal" not in self.references.kinds and not (follows_a_thing and chunk.article != "the")
-        else:
-            after = chunks.at(index + 1)
-            acts = chunk.article != "the" and (
-                after.role == "with" or after.text.endswith("ing")
-            )  # "A hand holding ..."
-            is_first = all(
-                other.role not in NOUNS or other.head.word.role == "partitive" for _, other in chunks.before(index)
-            )
-            is_human = (is_keyword and "thing" not in kinds) or (acts and is_first)
+        is_human = self._is_likely_human(index, body, is_keyword=is_keyword)
         return Ownership(Referent("person") if is_human else THING, "loose" if is_keyword else "none")
 
-    def _named_afterwards(self, index: int, body: Body) -> Ownership | None:
-        """As in "the long arm of the sofa" and "a scar runs down his cheek"."""
-        current = self.of[index]
-        link, after = self._chunks.at(index + 1), self._chunks.at(index + 2)
-        if self._chunks[index].possessors:
+    def _is_likely_human(self, index: int, body: Body, *, is_keyword: bool) -> bool:
+        chunks, chunk = self._chunks, self._chunks[index]
+        kinds = {referent.kind for referent in self._discourse.latest()} | self.references.kinds
+        if "person" not in kinds and "animal" in kinds:
+            return False
+        if chunks.at(index - 1).text == "for":  # "Shampoo for dry hair" describes nobody.
+            return body.reach == "human" and chunk.article == "the"
+        if body.reach == "human" or any(token.word.suits_only_people for token in chunk.modifiers):
+            return True
+        if "person" in kinds:
+            subject = self.references.subject_at(index)
+            follows_a_thing = self.references.of(subject) is THING and subject is not chunk
+            return "animal" not in self.references.kinds and not (follows_a_thing and chunk.article != "the")
+        # With nobody about, a part is a person's when it is itself what a caption shows: "a hand holding a cup".
+        after = chunks.at(index + 1)
+        acts = chunk.article != "the" and (after.role == "with" or after.text.endswith("ing"))
+        comes_first = all(other.role not in NOUNS for _, other in chunks.before(index))
+        return (is_keyword and "thing" not in kinds) or (acts and comes_first)
+
+    def _named_after_of(self, index: int, body: Body) -> Referent | None:
+        """As in "the long arm of the sofa", but not "a wig of real hair"."""
+        after = self._chunks.at(index + 2)
+        if self._chunks.at(index + 1).text != "of" or after.head.word.quality == "colour":
             return None
-        if link.text == "of" and after.role in NOUNS and after.head.word.quality != "colour":
-            owner = self.references.of(after)
-            if owner is THING and body.reach == "human" and (after.is_unlisted or not after.determiner):
-                return None
-            if after.role == "body" and not (after.possessors or after.determiner):
-                return None
-            return current._replace(owner=owner or THING, tie="close")
-        if link.text == "of" and after.role == "unknown" and current.tie == "none" and body.reach != "human":
-            return current._replace(owner=THING)
-        if current.tie == "none" and body.stands_alone:
-            for place, chunk in self._chunks.after(index):
-                owner = self.references.of(chunk)
-                if owner and chunk.role == "body" and chunk.possessors and body.category not in _HAIR:
-                    return current._replace(owner=owner, tie="close")
-                if owner and place == index + 2 and link.text in _ON_A_PART and chunk.role != "body":
-                    return current._replace(
-                        owner=owner if body.reach != "human" or owner is not THING else current.owner
-                    )
-                if chunk.role in BEINGS or chunk.role in ("break", "pronoun"):
-                    break
+        if after.role not in NOUNS:
+            return THING if after.role == "unknown" and self.of[index].tie == "none" and body.reach != "human" else None
+        owner = self.references.of(after)
+        is_a_material = not (after.determiner or after.possessors)
+        if owner is THING and body.reach == "human" and (after.is_unlisted or is_a_material):
+            return None
+        return None if after.role == "body" and is_a_material else owner
+
+    def _named_by_its_place(self, index: int, body: Body) -> Referent | None:
+        """As in "a scar runs down his cheek" and "a scar on the tree"."""
+        if self.of[index].tie != "none" or not body.stands_alone:
+            return None
+        for place, chunk in self._chunks.after(index):
+            owner = self.references.of(chunk)
+            if chunk.role == "body" and chunk.possessors and body.category not in _HAIR:
+                return owner
+            if place == index + 2 and self._chunks[index + 1].text in _ON_A_PART and owner is THING:
+                return None if body.reach == "human" else THING
+            if chunk.role in BEINGS or chunk.role in ("break", "pronoun"):
+                break
         return None

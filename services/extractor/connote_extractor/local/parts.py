@@ -37,8 +37,9 @@ class Part:
     def _is_meant_literally(self) -> bool:
         chunk, body, tie = self._chunk, self._body, self._ownership.tie
         modifiers = [token.word for token in chunk.modifiers]
-        if modifiers and f"{modifiers[-1].text} {self._noun.text}" in self._lexicon.idioms:
-            return False
+        is_idiom = modifiers and f"{modifiers[-1].text} {self._noun.text}" in self._lexicon.idioms
+        if is_idiom and not (chunk.possessors and len(modifiers) > 1):
+            return False  # "An old hand", but not "his wrinkled old hand".
         if self._chunks.at(self._index + 1).text == "for" and not chunk.possessors and body.reach != "human":
             return False  # "A good head for figures."
         if not body.stands_alone and modifiers and modifiers[-1].names_a_thing:

@@ -9,7 +9,7 @@ from connote_extractor.local.tokens import Token
 
 COPULAS = frozenset({"be", "become"})
 _LEAD_IN = VERB_GROUP | COPULAS | JOINERS | {"have", "relative"}
-_LEAD_IN_WORDS = frozenset({"though", "although", "as", "of", "(", ":", "--", "—"})
+_LEAD_IN_WORDS = frozenset({"though", "although", "as", "of", "cut", "worn", "kept", "(", ":", "--", "—"})
 _LONGEST_LEAD_IN = 7
 _MOST_PREDICATES = 6
 _OPEN_A_PHRASE = JOINERS | {"break", "with", "have"}
@@ -103,6 +103,6 @@ def _describes_without_a_verb(chunks: Chunks, part: int, lead_in: list[Chunk], a
     if adjectives.determiner:
         return has_colour
     if body.category in ("hair", "facial-hair"):
-        return is_visible
+        return is_visible and not words[0].text.endswith("ing")
     is_absolute = chunks.at(part - 1).role in _OPEN_A_PHRASE
-    return has_colour or (is_absolute and not words[0].text.endswith(("ed", "ing")))
+    return has_colour or (is_absolute and (bool(words[0].category) or not words[0].text.endswith(("ed", "ing"))))

@@ -1,7 +1,7 @@
 """Gives each noun phrase in a sentence its referent, and each place in it the subject of its clause."""
 
 from connote_core.types import Subject
-from connote_extractor.local.chunks import BEINGS, JOINERS, NOUNS, VERB_GROUP, Chunk, Chunks
+from connote_extractor.local.chunks import BEINGS, JOINERS, MEMBERS, NOUNS, VERB_GROUP, Chunk, Chunks
 from connote_extractor.local.discourse import THING, Discourse, Kind, Referent
 
 _NOMINATIVE = frozenset({"i", "we", "he", "she", "they", "xe", "ze"})
@@ -125,7 +125,8 @@ class References:
             return self._subject is None and chunk.role in BEINGS and before.role == "be"
         if self._subject is None or before.role in ("break", "subordinator"):
             return True
-        if chunk.role != "body" and chunks.at(index + 1).role == "be" and chunk.text not in _OBJECTIVE:
+        is_reported = self._subject.role in ("pronoun", "name") and chunks.at(index - 2) is self._subject
+        if is_reported and chunks.at(index + 1).role == "be":
             return True  # "He declared the house was large."
         if before.role not in JOINERS and before.role != "relative":
             return lacks_an_actor and chunk.role in BEINGS
@@ -194,6 +195,8 @@ class References:
         text, gender = chunk.text, chunk.head.word.gender
         if text in _PARTICIPANTS:
             return self._discourse.participant(_PARTICIPANTS[text])
+        if text in MEMBERS:
+            return self._discourse.member()
         if text == "whose":
             return self._antecedent(index)
         if text in _THEY:

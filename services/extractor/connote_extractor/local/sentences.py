@@ -10,7 +10,6 @@ from connote_extractor.local.phrases import Find
 from connote_extractor.local.predicates import predicates_of
 from connote_extractor.local.traits import attributive_traits, predicative_traits
 
-
 _CLUES_BEFORE = frozenset({"of", "in", "missing", "without", "not", "neither", "nor", "or", "and"})
 _CLUES_AFTER = frozenset({"like", "colour", "color"})
 
@@ -37,11 +36,14 @@ def is_promising(chunks: Chunks) -> bool:
 def find_in_sentence(chunks: Chunks, owners: Owners, lexicon: Lexicon) -> Iterator[Find]:
     about_parts: set[int] = set()
     for index, chunk in enumerate(chunks):
-        for phrase in (*chunk.possessors, chunk):
-            yield from attributive_traits(phrase, owners.references)
+        finds = [
+            find for phrase in (*chunk.possessors, chunk) for find in attributive_traits(phrase, owners.references)
+        ]
         if chunk.body:
             predicates = list(predicates_of(chunks, index))
             about_parts.update(predicate.place for predicate in predicates)
-            yield from Part(chunks, index, chunk.body, owners, lexicon).finds(predicates)
+            finds += Part(chunks, index, chunk.body, owners, lexicon).finds(predicates)
         elif chunk.role == "adjective" and index not in about_parts:
-            yield from predicative_traits(chunks, index, owners.references)
+            finds += predicative_traits(chunks, index, owners.references)
+        # "Her dark hair is thick and dark" has dark hair once.
+        yield from {(find.phrase, find.owner, find.negated): find for find in reversed(finds)}.values()

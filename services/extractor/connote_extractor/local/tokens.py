@@ -23,6 +23,7 @@ _NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS)
 _SENTENCE_END = re.compile(
     rf"[.!?。]{_NOT_ABBREVIATED}(?!\d)[\"'”’)]{{0,3}}|\n[ \t\r]{{0,80}}(?:\n|[-*•] )|\u2029", re.IGNORECASE
 )
+_LONGEST_MINOR_WORD = 4
 _CONTRACTIONS = {"'d": "had", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'": "'s"}
 
 
@@ -58,10 +59,17 @@ def tokenise(text: str, sentence: Sentence, lexicon: Lexicon) -> list[Token]:
             tokens.append(Token(word, start, end, spelling[0].isupper()))
         else:
             tokens += [Token(lexicon.word(text), start, end, False) for text in _expand(word.text, tokens)]
-    if all(token.capitalised for token in tokens if token.word.role in ("body", "adjective", "unknown")):
-        # In a headline or in capitals, only the first word can be told to be a name.
+    if _is_a_headline(tokens):
         tokens[1:] = [token._replace(capitalised=False) for token in tokens[1:]]
     return _join_terms(tokens, lexicon)
+
+
+def _is_a_headline(tokens: list[Token]) -> bool:
+    """In a headline or in capitals, a capital does not mark a name."""
+    if any(not token.capitalised and len(token.word.text) > _LONGEST_MINOR_WORD for token in tokens):
+        return False
+    common = [token for token in tokens[1:] if token.word.role in ("body", "adjective", "person")]
+    return any(token.word.role == "body" for token in common) and all(token.capitalised for token in common)
 
 
 def _expand(contraction: str, before: list[Token]) -> list[str]:
@@ -89,6 +97,8 @@ def _join_terms(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
 
 
 def _lacks_a_hyphen(first: Word, second: Word, lexicon: Lexicon) -> bool:
+    if first.compound or first.text.count("-") > 1:
+        return False
     if lexicon.is_participle(second.text):
         # A "grey bearded man" has a grey beard, but a "young bearded man" has no young one.
         return first.quality == "colour" or (first.is_visible and second.trait is None)

@@ -21,13 +21,13 @@ def attributive_traits(chunk: Chunk, references: References) -> Iterator[Find]:
         yield from (find for find in _traits(compounds, owner) if find.category == "skin-tone")
     elif chunk.role in ("person", "name"):
         noun = chunk.head.word
-        for find in _traits([*chunk.modifiers, chunk.head] if chunk.role == "person" else chunk.modifiers, owner):
-            if noun.body and find.category == noun.body.category and not find.is_narrow:
-                # "A tall figure" names its own noun.
-                adjective = next(token.word.plain for token in chunk.modifiers if token.start == find.start)
-                yield find._replace(phrase=noun_phrase([adjective], noun), end=chunk.head.end, is_narrow=True)
-            elif not (noun.uncountable and find.category == "build"):  # "A large crowd".
-                yield find
+        for token in [*chunk.modifiers, chunk.head] if chunk.role == "person" else chunk.modifiers:
+            trait = token.word.trait
+            if trait and noun.body and trait.category == noun.body.category:  # "A tall figure" names its own noun.
+                phrase = noun_phrase([token.word.plain], noun)
+                yield Find(phrase, token.start, chunk.head.end, owner, False, trait.category, True)
+            elif not (trait and trait.category == "build" and noun.uncountable):  # "A large crowd".
+                yield from _traits([token], owner)
 
 
 def predicative_traits(chunks: Chunks, index: int, references: References) -> Iterator[Find]:

@@ -76,19 +76,31 @@ def normalise(text: str) -> str:
 
 def load_vocabulary(extra_files: Sequence[Path]) -> list[Entry]:
     """The built-in entries and then the user's, so that the user's win."""
-    return [entry for path in (*sorted(_BUILT_IN.glob("*.toml")), *extra_files) for entry in _read(path)]
+    entries: list[Entry] = []
+    for path in (*sorted(_BUILT_IN.glob("*.toml")), *extra_files):
+        entries += _read(path, entries)
+    return entries
 
 
-def _read(path: Path) -> list[Entry]:
+def _read(path: Path, earlier: list[Entry]) -> list[Entry]:
     try:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         if document.pop("format_version", FORMAT_VERSION) != FORMAT_VERSION:
             raise ValueError(f"format_version must be {FORMAT_VERSION}")
-        return list(_entries(document, _SCHEMA, ()))
+        entries = list(_entries(document, _SCHEMA, ()))
+        _check_compounds(entries, earlier)
     except OSError as error:
         raise InputError(f"Cannot read vocabulary {path}: {error.strerror}", code="invalid_vocabulary") from error
     except ValueError as error:  # Bad TOML and bad UTF-8 are ValueErrors too.
         raise InputError(f"Invalid vocabulary {path}: {error}", code="invalid_vocabulary") from error
+    return entries
+
+
+def _check_compounds(entries: list[Entry], earlier: list[Entry]) -> None:
+    nouns = {term for entry in (*earlier, *entries) if entry.keys[0] in ("parts", "features") for term in entry.terms}
+    for noun in (entry.keys[1] for entry in entries if entry.keys[0] == "compounds"):
+        if noun not in nouns and noun.removesuffix("s") not in nouns:
+            raise ValueError(f"compounds.{noun} is not listed under parts or features")
 
 
 def _entries(value: object, schema: _Schema, keys: tuple[str, ...]) -> Iterator[Entry]:

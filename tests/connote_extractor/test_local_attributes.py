@@ -1,0 +1,201 @@
+"""What is found, and how it is worded."""
+
+import pytest
+
+from connote_extractor.local import LocalExtractor
+
+find = LocalExtractor().find
+find_narrowly = LocalExtractor(narrow=True).find
+
+
+def phrases(text: str) -> list[str]:
+    return [f"not {mention.phrase}" if mention.negated else mention.phrase for mention in find(text)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        # Modifiers before the noun
+        ("She has short blonde hair.", ["short blonde hair"]),
+        ("He has a black and white beard.", ["a black and white beard"]),
+        ("A woman with very long hair.", ["very long hair"]),
+        ("He raised his strong right arm.", ["a strong arm"]),
+        ("He stroked his saturnine chin.", ["a saturnine chin"]),
+        ("She had the bluest eyes.", ["blue eyes"]),
+        ("A boy with a mop of red hair and a pair of green eyes.", ["red hair", "green eyes"]),
+        ("A man of slight build.", ["a slight build"]),
+        ("She has a slim figure.", ["a slim figure"]),
+        ("He has a grey beard and moustache.", ["a grey beard", "a grey moustache"]),
+        ("She has short hair and freckles.", ["short hair", "freckles"]),
+        ("A model with shoulder length hair.", ["shoulder-length hair"]),
+        # Modifiers after it
+        ("His hair is long, dark brown and curly.", ["long hair", "dark brown hair", "curly hair"]),
+        ("Her hair is blonde.", ["blonde hair"]),
+        ("Her hair, long and dark, hid the scarf.", ["long hair", "dark hair"]),
+        ("She has hair that is thick.", ["thick hair"]),
+        ("His face was thin, his eyes grey.", ["a thin face", "grey eyes"]),
+        ("His beard, once red, was now white.", ["a white beard"]),
+        ("Her eyes were of a deep green.", ["deep green eyes"]),
+        ("His hair is a light shade of brown.", ["light brown hair"]),
+        ("A girl with hair of gold.", ["gold hair"]),
+        ("She dyed her hair pink.", ["pink hair"]),
+        ("Her dark hair is thick and dark.", ["dark hair", "thick hair"]),
+        ("He had teeth like tombstones.", ["teeth like tombstones"]),
+        ("Her hair was the colour of honey.", ["hair the colour of honey"]),
+        ("He was narrow of hip and short in stature.", ["narrow hips", "a short stature"]),
+        ("He is missing a finger.", ["a missing finger"]),
+        # Features
+        ("A woman with freckles and a nose ring.", ["freckles", "a nose ring"]),
+        ("Her hair is pulled back in a bun.", ["a bun"]),
+        ("Her red hair is styled in loose waves.", ["red hair", "wavy hair"]),
+        ("A runner with a prosthetic leg.", ["a prosthetic leg"]),
+        ("A man with a pencil moustache.", ["a pencil moustache"]),
+        # Adjectives on the person
+        ("A blue-eyed, square-jawed pilot.", ["blue eyes", "a square jaw"]),
+        ("a dark haired woman reading", ["dark hair"]),
+        ("A young bearded man.", ["a beard"]),
+        ("An athletic woman runs.", ["an athletic build"]),
+        ("He was tall and bald.", ["a tall build", "a bald head"]),
+        ("He has a beard and is tall.", ["a beard", "a tall build"]),
+        ("A redhead waves.", ["red hair"]),
+        ("A tall figure came in.", ["a tall figure"]),
+        ("Her fair-skinned hands hold a cup.", ["fair skin"]),
+        # Articles
+        ("She has oval face and an honest smile.", ["an oval face", "an honest smile"]),
+        ("He has an 8-inch scar and a uniform complexion.", ["an 8-inch scar", "a uniform complexion"]),
+        ("He has a smooth skin, white teeth and stubble.", ["smooth skin", "white teeth", "stubble"]),
+        # Fragments
+        ("long hair", ["long hair"]),
+        ("a firm jaw", ["a firm jaw"]),
+        ("woman, long hair, blue eyes", ["long hair", "blue eyes"]),
+        ("man with beard", ["a beard"]),
+        ("a hand with long nails holding a cup", ["long nails"]),
+        ("A Tall Woman With Red Hair Holds A Cat", ["a tall build", "red hair"]),
+        # Negation
+        ("She doesn’t have long hair.", ["not long hair"]),
+        ("A man without a beard.", ["not a beard"]),
+        ("He has no beard or moustache.", ["not a beard", "not a moustache"]),
+        ("He has no beard and long hair.", ["not a beard", "long hair"]),
+        ("Her eyes are neither blue nor green.", ["not blue eyes", "not green eyes"]),
+        ("Her hair is not red but brown.", ["not red hair", "brown hair"]),
+        ("He isn't tall.", ["not a tall build"]),
+        ("A baby with no hair.", ["not hair"]),
+        ("She does not wave, and has long hair.", ["long hair"]),
+    ],
+)
+def test_phrases(text: str, expected: list[str]) -> None:
+    assert phrases(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        # Animals and objects
+        "A dog with long hair sleeps under the clock's round face.",
+        "A long-haired cat. Its eyes are green.",
+        "A dog sleeps. His ears are long.",
+        "Two ponies graze. They have long hair.",
+        "The poplars line the road. They are tall and thin.",
+        "A man sits at a table with thin legs.",
+        "A girl holds a doll with blonde hair.",
+        "A bald eagle on a tall tower.",
+        "The skin of the apple is red.",
+        "A man eats a hot dog in a bun.",
+        "A bottle of shampoo for dry hair.",
+        "A woman holds a pink hair dryer.",
+        # Clothes
+        "A person in a red coat and black boots.",
+        "A child with white bunny ears and a blue face mask.",
+        # Sides, poses and actions
+        "She raised her left hand. His foot touched the long arm of the sofa.",
+        "His right arm is bent and his eyes are wide open.",
+        "He put his arms round her.",
+        "Her eyes were full of tears.",
+        "She braids her hair.",
+        "He leaned far back.",
+        "“Go,” she said in a low voice, with a faint smile.",
+        # Figures of speech
+        "She turned a blind eye and gave him the cold shoulder.",
+        "He has a good head for sums.",
+        "He was short of money.",
+        "A large crowd waits.",
+    ],
+)
+def test_what_is_left_out(text: str) -> None:
+    assert phrases(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("A person with a firm jaw and long hair.", ["a firm jaw", "long hair"]),
+        ("He shook his long, wet hair.", ["long, wet hair"]),
+        ("Her hair was black and wavy.", ["hair was black", "hair was black and wavy"]),
+        ("A bearded, broad-shouldered person.", ["bearded", "broad-shouldered"]),
+        ("He has a mop of red hair and no beard.", ["red hair", "beard"]),
+    ],
+)
+def test_spans_are_tight(text: str, expected: list[str]) -> None:
+    assert [text[mention.start : mention.end] for mention in find(text)] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase", "start", "end"),
+    [
+        ("A person with a firm jaw.", "a firm jaw", 14, 24),
+        ("A PERSON WITH LONG HAIR", "long hair", 14, 23),
+        ("The girl’s long hair", "long hair", 11, 20),
+        ("Someone with long\u00a0hair", "long hair", 13, 22),
+        ("Someone with long\r\nhair", "long hair", 13, 23),
+        ("A blue\u2011eyed boy", "blue eyes", 2, 11),
+        ("A blue\u2013eyed boy", "blue eyes", 2, 11),
+        ("A blue-\neyed boy", "blue eyes", 2, 12),
+        ("A boy—long hair—waves", "long hair", 6, 15),
+        ("A boy--long hair--waves", "long hair", 7, 16),
+        ("\ufeff👩\u200d🦰 A girl with red hair", "red hair", 17, 25),
+        ("Her retrousse\u0301 nose", "a retroussé nose", 4, 19),
+        ("Her bushy eye\u00adbrows", "bushy eyebrows", 4, 19),
+        ("Her ｌｏｎｇ hair", "long hair", 4, 13),
+        ("Her _long_ hair", "long hair", 5, 15),
+    ],
+)
+def test_offsets_count_code_points_as_sent(text: str, phrase: str, start: int, end: int) -> None:
+    assert [(mention.phrase, mention.start, mention.end) for mention in find(text)] == [(phrase, start, end)]
+
+
+def test_a_blank_line_ends_a_phrase() -> None:
+    assert phrases("The road was long\n\nHair lay on the floor") == []
+
+
+def test_an_attribute_at_the_end_of_a_long_text_is_found() -> None:
+    assert phrases("The field is green and wide today. " * 700 + "A man with a beard waves.") == ["a beard"]
+
+
+@pytest.mark.parametrize(
+    ("attribute", "category"),
+    [
+        ("long hair", "hair"),
+        ("a shaved head", "hair"),
+        ("a goatee", "facial-hair"),
+        ("a firm jaw", "face"),
+        ("thick eyebrows", "eyes"),
+        ("broad shoulders", "build"),
+        ("small hands", "body"),
+        ("smooth skin", "skin"),
+        ("dark skin", "skin-tone"),
+        ("a scar", "scar"),
+        ("a scarred face", "scar"),
+        ("a tattoo", "marking"),
+        ("a hearing aid", "disability"),
+        ("red lipstick", "makeup"),
+        ("a deep voice", "voice"),
+    ],
+)
+def test_categories(attribute: str, category: str) -> None:
+    assert [(mention.phrase, mention.category) for mention in find(f"She has {attribute}.")] == [(attribute, category)]
+
+
+def test_the_narrow_definition_needs_a_part_and_a_modifier() -> None:
+    mentions = find_narrowly("A tall woman with freckles greets a blue-eyed man with a beard and a long nose.")
+    assert [(mention.phrase, mention.person) for mention in mentions] == [("blue eyes", 0), ("a long nose", 0)]
