@@ -3,14 +3,14 @@
 ConnoteError
 ├── InputError            a text, phrase, file or setting cannot be used
 ├── ModelError            a model cannot be loaded or run
+├── OverloadedError       the queue is full; try again shortly
+├── UnavailableError      the model is still loading, or its worker has stopped
 ├── MissingExtraError     a command needs packages that are not installed
 └── RemoteError           a call to a server failed
     ├── UnreachableError  no answer, or none in time
     ├── ResponseError     the server refused the request, or does not speak the API
     └── StreamCutOffError a stream ended before its `done` event
 """
-
-from connote_core.types import Failure
 
 
 class ConnoteError(Exception):
@@ -24,9 +24,6 @@ class ConnoteError(Exception):
         if code is not None:
             self.code = code
 
-    def as_failure(self) -> Failure:
-        return Failure(code=self.code, detail=self.detail)
-
 
 class InputError(ConnoteError):
     code = "invalid_input"
@@ -34,6 +31,14 @@ class InputError(ConnoteError):
 
 class ModelError(ConnoteError):
     code = "model_error"
+
+
+class OverloadedError(ConnoteError):
+    code = "overloaded"
+
+
+class UnavailableError(ConnoteError):
+    code = "unavailable"
 
 
 class MissingExtraError(ConnoteError):

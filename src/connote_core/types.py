@@ -1,8 +1,10 @@
 """What Connote returns. These models are the JSON contract and the Python API at once."""
 
-from typing import Literal, get_args
+from typing import Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, PositiveInt
+
+from connote_core.errors import ConnoteError
 
 Target = Literal["woman", "man", "nonbinary"]
 Subject = Literal["woman", "man", "nonbinary", "unknown"]
@@ -18,6 +20,10 @@ class Record(BaseModel):
     """Immutable, and deaf to unknown fields, so that an old client can read a newer server."""
 
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, defer_build=True)
+
+    def to_json(self) -> str:
+        """One line of ASCII JSON, which no terminal or line splitter can misread."""
+        return self.model_dump_json(ensure_ascii=True)
 
 
 class Ratings(Record):
@@ -130,6 +136,10 @@ class Failure(Record):
     detail: str
     """For people; its wording may change."""
 
+    @classmethod
+    def of(cls, error: ConnoteError) -> Self:
+        return cls(code=error.code, detail=error.detail)
+
 
 class FailedItem(Result):
     """Stands in the place of an item that could not be done."""
@@ -146,3 +156,20 @@ class ModelInfo(Record):
     """Whether the model's ratings come with intervals."""
     human_rated_phrases: int
     """How many phrases are answered from published human ratings."""
+
+
+class Limits(Record):
+    """How much input is accepted. Nothing past a limit is truncated; it is refused."""
+
+    max_body_bytes: PositiveInt = 8 * 1024 * 1024
+    max_items: PositiveInt = 10_000
+    max_description_characters: PositiveInt = 100_000
+    max_phrase_characters: PositiveInt = 300
+
+
+class ServerInfo(Record):
+    """What a server runs and what it accepts."""
+
+    version: str
+    model: ModelInfo
+    limits: Limits

@@ -1,0 +1,73 @@
+"""Whatever Connote stores carries a format version and appears whole or not at all."""
+
+import json
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from pydantic import ValidationError
+
+from connote_core.errors import InputError, ModelError
+from connote_core.types import Record
+
+
+class StoredRecord(Record):
+    """A JSON file in a model folder. A subclass that changes its layout raises the default version."""
+
+    format_version: int = 1
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            stored = json.loads(path.read_bytes())
+        except (OSError, ValueError) as error:
+            raise ModelError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
+        newest = cls.model_fields["format_version"].default
+        version = stored.get("format_version") if isinstance(stored, dict) else None
+        if isinstance(version, int) and version > newest:
+            raise ModelError(f"{path} has format version {version}, and this Connote reads up to {newest}; upgrade it")
+        try:
+            return cls.model_validate(stored)
+        except ValidationError as error:
+            raise ModelError(f"{path} is not valid: {first_fault(error)}") from error
+
+    def write(self, path: Path) -> None:
+        with replacing(path) as draft:
+            draft.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    field = ".".join(map(str, fault["loc"]))
+    return f"{field}: {fault['msg']}" if field else fault["msg"]
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a path to write a file or folder at, which takes the place of `path` if all goes well."""
+    path = path.resolve()
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    previous = draft.with_suffix(".previous")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield draft
+        if path.is_dir():  # A folder, unlike a file, cannot be replaced in one step.
+            path.rename(previous)
+        draft.replace(path)
+        shutil.rmtree(previous, ignore_errors=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft, ignore_errors=True)
+        elif draft.exists():
+            draft.unlink()
+
+
+def require_unused(folder: Path) -> None:
+    """Refuse an output folder that holds anything, before long work starts and so that nothing is overwritten."""
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        raise InputError(f"{folder} already exists; choose a new or empty folder")
