@@ -1,0 +1,86 @@
+"""The 7B, and any model in its layout, on transformers or vLLM."""
+
+import logging
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from connote_core.types import TARGETS, Failure
+from connote_predictor.backends.base import ModelChoice, RawRating, too_many_tokens
+from connote_predictor.backends.lite import LiteBackend
+from connote_predictor.causal.devices import choose_device, choose_dtype
+from connote_predictor.causal.export import write_merged
+from connote_predictor.causal.poolers import Pooler, transformers_pooler, vllm_pooler
+from connote_predictor.causal.release import Release
+from connote_predictor.causal.template import MAX_TOKENS, as_ratings, encode, sentences
+from connote_predictor.hub import RELEASED_MODEL, model_name
+
+# Attention over a tree grows with the square of its size, so a narrow model on a CPU wants small ones.
+_BATCH_TOKENS = {"cpu": 1024, "gpu": 4096, "vllm": 16_384}
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class PhraseTokens:
+    phrase: str
+    sentences: list[list[int]]
+
+    def __len__(self) -> int:
+        return sum(map(len, self.sentences))
+
+
+class CausalBackend:
+    def __init__(self, kind: str, release: Release, choice: ModelChoice) -> None:
+        self.kind = kind
+        self.name = str(release.info.get("name") or model_name(choice.model or RELEASED_MODEL))
+        self._tokenizer, self._head = release.tokenizer(), release.head()
+        # These models rate anything at all, so the embedded one says what is a physical attribute.
+        self._domain_judge = LiteBackend()
+        if choice.threads:
+            torch.set_num_threads(choice.threads)
+        device = choose_device(choice.device)
+        dtype = choose_dtype(choice.dtype, device)
+        self._pool: Pooler
+        if kind == "vllm":
+            self.batch_tokens = _BATCH_TOKENS["vllm"]
+            self._pool = _vllm_pooler(release, dtype)
+        else:
+            self.batch_tokens = _BATCH_TOKENS["cpu" if device.type == "cpu" else "gpu"]
+            # The vocabulary head is left behind: it never reaches the device, and no logits are computed.
+            self._pool = transformers_pooler(release.merged_model(dtype).base_model.to(device), self._tokenizer)
+
+    def canonical(self, phrase: str) -> str:
+        """The paper's model reads a phrase as it was written, article and all."""
+        return " ".join(phrase.split())
+
+    def tokenise(self, phrases: Sequence[str]) -> list[PhraseTokens | Failure]:
+        encoded = iter(encode(self._tokenizer, [sentence for phrase in phrases for sentence in sentences(phrase)]))
+        tokenised: list[PhraseTokens | Failure] = []
+        for phrase in phrases:
+            tokens = PhraseTokens(phrase, [next(encoded) for _ in TARGETS])
+            longest = max(map(len, tokens.sentences))
+            tokenised.append(tokens if longest <= MAX_TOKENS else too_many_tokens(longest, MAX_TOKENS))
+        return tokenised
+
+    def rate(self, batch: Sequence[PhraseTokens]) -> list[RawRating]:
+        pooled = self._pool([ids for tokens in batch for ids in tokens.sentences])
+        with torch.inference_mode():
+            ratings = as_ratings(self._head.to(pooled.device)(pooled)).view(-1, len(TARGETS)).tolist()
+        in_domain = self._domain_judge.in_domain([tokens.phrase for tokens in batch])
+        return [RawRating(tuple(row), verdict) for row, verdict in zip(ratings, in_domain, strict=True)]
+
+
+def _vllm_pooler(release: Release, dtype: torch.dtype) -> Pooler:
+    import vllm  # noqa: F401 (fail before the slow merge)
+
+    dtype_name = str(dtype).removeprefix("torch.")
+    if release.is_merged:
+        return vllm_pooler(release.folder, dtype_name)
+    _log.warning("merging the adapters for vLLM; `connote export` would spare this at each start")
+    with tempfile.TemporaryDirectory(prefix="connote-merged-") as merged:
+        write_merged(release, Path(merged), dtype)
+        return vllm_pooler(Path(merged), dtype_name)

@@ -1,0 +1,213 @@
+"""Feeds one model from many callers.
+
+A worker thread forms a batch whenever the model is free, so a lone phrase never waits on a timer.
+It takes one phrase from each caller in turn until the token budget is spent, so a large request
+cannot starve a small one.
+"""
+
+import asyncio
+import logging
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import Any
+
+from connote_core.errors import ModelError, OverloadedError, UnavailableError
+from connote_core.patience import when_there_is_room
+from connote_core.types import Failure
+from connote_predictor.backends.base import Backend, RawRating
+
+Outcome = RawRating | Failure
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False, slots=True)
+class _Work:
+    """One phrase, shared by all who wait for it."""
+
+    phrase: str
+    callers: set["_Caller"] = field(default_factory=set)
+    tokens: Any = None
+    started: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class _Caller:
+    unfinished: set[str]
+    queue: deque[_Work] = field(default_factory=deque)
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    done: Future[None] = field(default_factory=Future)
+
+
+@dataclass
+class BatcherTotals:
+    batches: int = 0
+    phrases: int = 0
+    tokens: int = 0
+
+
+class Batcher:
+    def __init__(self, backend: Backend[Any], *, queue_size: int, stall_seconds: float) -> None:
+        self.totals = BatcherTotals()
+        self._backend = backend
+        self._queue_size = queue_size
+        self._stall_seconds = stall_seconds
+        self._changed = threading.Condition()
+        self._work: dict[str, _Work] = {}
+        self._arrivals: list[_Caller] = []
+        self._turns: deque[_Caller] = deque()
+        self._busy_since: float | None = None
+        self._closed = False
+        self._worker = threading.Thread(target=self._serve, name="connote-batcher", daemon=True)
+        self._worker.start()
+
+    @property
+    def depth(self) -> int:
+        """Phrases that are waiting or in the model."""
+        return len(self._work)
+
+    async def rate(self, phrases: Sequence[str]) -> dict[str, Outcome]:
+        """Raises `OverloadedError` at once when the queue has no room. Cancelling drops the queued work."""
+        distinct, size = list(dict.fromkeys(phrases)), self._queue_size
+        outcomes = await self._rate_window(distinct[:size]) if distinct else {}
+        for start in range(size, len(distinct), size):
+            outcomes |= await when_there_is_room(self._rate_window, distinct[start : start + size])
+        return outcomes
+
+    def check_health(self) -> None:
+        busy_since = self._busy_since
+        if self._closed or not self._worker.is_alive():
+            raise UnavailableError("the inference worker has stopped")
+        if busy_since is not None and time.monotonic() - busy_since > self._stall_seconds:
+            raise UnavailableError(f"the model has been on one batch for over {self._stall_seconds:g} seconds")
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+
+    async def _rate_window(self, phrases: Sequence[str]) -> dict[str, Outcome]:
+        self.check_health()
+        caller = self._admit(phrases)
+        done = asyncio.wrap_future(caller.done)
+        try:
+            while not done.done():
+                self.check_health()
+                await asyncio.wait([done], timeout=min(self._stall_seconds, 0.5))
+        finally:
+            self._withdraw(caller)
+        return caller.outcomes
+
+    def _admit(self, phrases: Sequence[str]) -> _Caller:
+        caller = _Caller(set(phrases))
+        with self._changed:
+            if len(self._work) + sum(phrase not in self._work for phrase in phrases) > self._queue_size:
+                raise OverloadedError(f"the queue is full (it holds {self._queue_size:,} phrases); try again shortly")
+            for phrase in phrases:
+                work = self._work.setdefault(phrase, _Work(phrase))
+                work.callers.add(caller)
+                caller.queue.append(work)
+            self._arrivals.append(caller)
+            self._changed.notify()
+        return caller
+
+    def _withdraw(self, caller: _Caller) -> None:
+        with self._changed:
+            for phrase in caller.unfinished:
+                work = self._work[phrase]
+                work.callers.remove(caller)
+                if not work.callers and not work.started:
+                    del self._work[phrase]
+            caller.unfinished.clear()
+            caller.queue.clear()
+
+    def _serve(self) -> None:
+        while True:
+            with self._changed:
+                self._busy_since = None
+                self._changed.wait_for(lambda: self._arrivals or self._turns or self._closed)
+                if self._closed:
+                    return
+                self._busy_since = time.monotonic()
+                arrivals, self._arrivals = self._arrivals, []
+                fresh = list({work: None for caller in arrivals for work in caller.queue if work.tokens is None})
+            self._tokenise(fresh)
+            if batch := self._next_batch(arrivals):
+                self._run(batch)
+
+    def _tokenise(self, fresh: Sequence[_Work]) -> None:
+        if not fresh:
+            return
+        for work, tokens in zip(fresh, self._backend.tokenise([work.phrase for work in fresh]), strict=True):
+            if isinstance(tokens, Failure):
+                work.tokens, work.started = (), True
+                self._finish([work], [tokens])
+            else:
+                work.tokens = tokens
+
+    def _next_batch(self, arrivals: Sequence[_Caller]) -> list[_Work]:
+        batch: list[_Work] = []
+        budget = self._backend.batch_tokens
+        with self._changed:
+            for caller in arrivals:
+                # Like lengths and like beginnings then reach the model together, and both save it work.
+                caller.queue = deque(sorted(caller.queue, key=lambda work: (len(work.tokens), work.phrase)))
+                self._turns.append(caller)
+            while self._turns:
+                queue = self._turns[0].queue
+                if not queue:
+                    self._turns.popleft()
+                elif queue[0].started:
+                    queue.popleft()
+                elif batch and len(queue[0].tokens) > budget:
+                    break
+                else:
+                    work = queue.popleft()
+                    work.started = True
+                    budget -= len(work.tokens)
+                    batch.append(work)
+                    self._turns.rotate(-1)
+        return batch
+
+    def _run(self, batch: Sequence[_Work]) -> None:
+        """Halve a batch that fails, which gets past a lack of memory and isolates a bad phrase."""
+        self._busy_since = time.monotonic()
+        try:
+            outcomes = [_finite(rated) for rated in self._backend.rate([work.tokens for work in batch])]
+        except Exception as error:
+            fault = type(error).__name__  # The message might quote a user's text.
+        else:
+            self.totals.batches += 1
+            self.totals.phrases += len(batch)
+            self.totals.tokens += sum(len(work.tokens) for work in batch)
+            self._finish(batch, outcomes)
+            return
+        # Outside the handler, so that the traceback has let go of the failed batch's memory.
+        _log.warning("the model raised %s on a batch of %d", fault, len(batch))
+        if len(batch) == 1:
+            self._finish(batch, [Failure.of(ModelError(f"the model failed on this phrase ({fault})"))])
+        else:
+            self._run(batch[: len(batch) // 2])
+            self._run(batch[len(batch) // 2 :])
+
+    def _finish(self, batch: Sequence[_Work], outcomes: Sequence[Outcome]) -> None:
+        with self._changed:
+            for work, outcome in zip(batch, outcomes, strict=True):
+                if self._work.get(work.phrase) is work:
+                    del self._work[work.phrase]
+                for caller in work.callers:
+                    caller.outcomes[work.phrase] = outcome
+                    caller.unfinished.remove(work.phrase)
+                    if not caller.unfinished:
+                        caller.done.set_result(None)
+
+
+def _finite(rated: RawRating) -> Outcome:
+    if math.isfinite(sum(rated.ratings)):
+        return rated
+    return Failure.of(ModelError("the model gave a rating that is not a number"))

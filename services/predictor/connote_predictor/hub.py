@@ -1,0 +1,34 @@
+"""A model's files, from a folder or from the Hugging Face Hub."""
+
+import re
+from pathlib import Path
+
+from connote_core.errors import ModelError
+
+RELEASED_MODEL = "alisa-yingjia-wan/gapa-predictor-olmo2-7b"
+
+_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+
+
+def model_folder(model: str, revision: str | None = None) -> Path:
+    folder = Path(model).expanduser()
+    if folder.is_dir():
+        return folder
+    if not _HUB_ID.fullmatch(model):
+        raise ModelError(f"the model {model!r} is neither a folder nor a Hugging Face id")
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(model, revision=revision))
+    except Exception as error:  # The Hub client lets through whatever its HTTP library raises.
+        raise ModelError(f"{model!r} is not a folder, and cannot be fetched from the Hub: {one_line(error)}") from error
+
+
+def model_name(model: str) -> str:
+    """A Hub id whole, but only the last part of a path, which is no business of a server's callers."""
+    folder = Path(model).expanduser()
+    return folder.resolve().name if folder.is_dir() else model
+
+
+def one_line(error: BaseException) -> str:
+    return " ".join(str(error).split())[:300] or type(error).__name__
