@@ -1,0 +1,1 @@
+"""Clients for Connote's own HTTP API."""

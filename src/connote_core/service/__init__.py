@@ -1,0 +1,1 @@
+"""What every Connote server has: problems, limits, probes, metrics and a way to run."""

@@ -1,0 +1,82 @@
+"""Every failed request gets its status here, and one body shape."""
+
+import json
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from connote_core.errors import ConnoteError, InputError, OverloadedError, UnavailableError
+from connote_core.http import wire
+
+_STATUS_BY_ERROR = {
+    InputError: HTTPStatus.UNPROCESSABLE_ENTITY,
+    OverloadedError: HTTPStatus.TOO_MANY_REQUESTS,
+    UnavailableError: HTTPStatus.SERVICE_UNAVAILABLE,
+}
+_WORTH_RETRYING = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
+# Spelled out, because Python's names for statuses change between its versions.
+_CODE_BY_STATUS = {404: "not_found", 405: "method_not_allowed"}
+_MOST_FAULTS_SHOWN = 3
+
+
+class RefusalError(HTTPException):
+    """An HTTPException with a code. FastAPI lets no other kind out of reading a body."""
+
+    def __init__(self, status: int, code: str, detail: str) -> None:
+        super().__init__(status, detail)
+        self.code = code
+
+
+def problem_response(status: int, code: str, detail: str) -> Response:
+    detail = detail.encode("utf-8", "backslashreplace").decode()  # It may quote a lone surrogate.
+    problem = wire.Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
+    headers = {"Retry-After": "1"} if status in _WORTH_RETRYING else None
+    return Response(problem.to_json(), status, headers, wire.PROBLEM_JSON)
+
+
+def documented_problems(descriptions: dict[int, str]) -> dict[int | str, dict[str, Any]]:
+    content = {wire.PROBLEM_JSON: {"schema": wire.Problem.model_json_schema()}}
+    return {status: {"description": description, "content": content} for status, description in descriptions.items()}
+
+
+def install_problem_handlers(app: FastAPI) -> None:
+    @app.exception_handler(ConnoteError)
+    async def connote_error(_request: Request, error: ConnoteError) -> Response:
+        statuses = (status for kind, status in _STATUS_BY_ERROR.items() if isinstance(error, kind))
+        return problem_response(next(statuses, HTTPStatus.INTERNAL_SERVER_ERROR), error.code, error.detail)
+
+    @app.exception_handler(HTTPException)
+    async def http_error(_request: Request, error: HTTPException) -> Response:
+        if isinstance(error, RefusalError):
+            return problem_response(error.status_code, error.code, error.detail)
+        if error.status_code == HTTPStatus.BAD_REQUEST:  # FastAPI's word for any other failure to parse a body.
+            return problem_response(400, "invalid_json", f"the body is not valid JSON: {_parse_fault(error.__cause__)}")
+        response = problem_response(error.status_code, _CODE_BY_STATUS.get(error.status_code, "error"), error.detail)
+        response.headers.update(error.headers or {})
+        return response
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid_request(_request: Request, error: RequestValidationError) -> Response:
+        if isinstance(error.__cause__, json.JSONDecodeError):
+            return problem_response(400, "invalid_json", f"the body is not valid JSON: {error.__cause__}")
+        if isinstance(error.body, bytes):
+            return problem_response(415, "unsupported_media_type", "send JSON, with Content-Type: application/json")
+        faults = [f"{_field(fault['loc'])}: {fault['msg']}" for fault in error.errors()[:_MOST_FAULTS_SHOWN]]
+        return problem_response(422, "invalid_request", "; ".join(faults))
+
+    @app.exception_handler(Exception)
+    async def unexpected(_request: Request, _error: Exception) -> Response:
+        return problem_response(500, "internal_error", "the server failed; its log has the cause")
+
+
+def _field(location: tuple[str | int, ...]) -> str:
+    return ".".join(str(part)[:60] for part in location[1:]) or "body"
+
+
+def _parse_fault(cause: BaseException | None) -> str:
+    if isinstance(cause, UnicodeError):
+        return "it is not UTF-8"
+    return "it is nested too deeply" if isinstance(cause, RecursionError) else "it is cut short or a number is too long"
