@@ -1,0 +1,53 @@
+"""Asks an LLM about each passage of a text, and joins the answers."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from connote_core.errors import ModelError, RemoteError
+from connote_core.llm.client import ChatClient
+from connote_core.types import Failure, Mention
+from connote_extractor.llm.grounding import grounded
+from connote_extractor.llm.passages import Passage, passages
+from connote_extractor.llm.prompt import Claims, messages_for
+from connote_extractor.local.lexicon import Lexicon
+from connote_extractor.local.vocabulary import load_vocabulary
+
+# Enough for a passage that is dense with attributes, and a bound on a model that starts to repeat itself.
+_REPLY_TOKENS = 200
+_REPLY_TOKENS_A_CHARACTER = 3
+_MOST_REPLY_TOKENS = 2_000
+
+
+class LlmExtractor:
+    def __init__(self, client: ChatClient, *, vocabulary: Sequence[Path] = (), narrow: bool = False) -> None:
+        self._client = client
+        self._lexicon = Lexicon(load_vocabulary(vocabulary))
+        self._narrow = narrow
+
+    async def extract(self, texts: Sequence[str]) -> list[list[Mention] | Failure]:
+        return await asyncio.gather(*map(self._extract_one, texts))
+
+    async def _extract_one(self, text: str) -> list[Mention] | Failure:
+        worth_asking = await asyncio.to_thread(list, passages(text, self._lexicon))
+        asking = [asyncio.ensure_future(self._ask(text, passage)) for passage in worth_asking]
+        try:
+            by_passage = await asyncio.gather(*asking)
+        except RemoteError as error:
+            return Failure.of(ModelError(f"the LLM extractor failed: {error.detail}"))
+        finally:
+            for task in asking:
+                task.cancel()
+        # The LLM numbers each passage's people afresh. They are kept apart, so that two are never blended.
+        people: dict[tuple[int, int], int] = {}
+        return [
+            mention.model_copy(update={"person": people.setdefault((number, mention.person), len(people))})
+            for number, mentions in enumerate(by_passage)
+            for mention in mentions
+        ]
+
+    async def _ask(self, text: str, passage: Passage) -> list[Mention]:
+        excerpt = text[passage.start : passage.end].strip()
+        max_tokens = min(_REPLY_TOKENS + _REPLY_TOKENS_A_CHARACTER * len(excerpt), _MOST_REPLY_TOKENS)
+        reply = await self._client.structured(messages_for(excerpt), Claims, max_tokens=max_tokens)
+        return grounded(reply.attributes, text, passage, self._lexicon, narrow=self._narrow)

@@ -1,0 +1,106 @@
+"""Chat completions with bounded concurrency, retries and a cache."""
+
+import asyncio
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from typing import Literal, TypedDict, TypeVar
+
+import httpx
+from pydantic import BaseModel, Field, ValidationError
+
+from connote_core.cache import LruCache
+from connote_core.errors import ResponseError, UnreachableError
+from connote_core.http.connection import Connection
+from connote_core.storage import first_fault
+
+_ReplyT = TypeVar("_ReplyT", bound=BaseModel)
+
+_ASKS_FOR_A_VALID_REPLY = 2
+_RETRY_TEMPERATURE = 0.3
+
+
+class Message(TypedDict):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class _Content(BaseModel):
+    content: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Content
+    finish_reason: str | None = None
+
+
+class _Completion(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+
+
+class ChatClient:
+    def __init__(
+        self,
+        url: str,
+        model: str,
+        *,
+        api_key: str | None = None,
+        concurrency: int = 8,
+        timeout: float = 60,
+        retries: int = 3,
+        cache_size: int = 10_000,
+        transport: httpx.AsyncBaseTransport | None = None,
+    ) -> None:
+        headers = {"Authorization": f"Bearer {api_key}"} if api_key else None
+        self._connection = Connection(url, timeout=timeout, retries=retries, headers=headers, transport=transport)
+        self._model = model
+        self._slots = asyncio.Semaphore(concurrency)
+        # httpx times each read, which a server that trickles its reply never trips.
+        self._deadline_seconds = timeout * (retries + 2)
+        self._cache = LruCache[str](cache_size)
+
+    async def aclose(self) -> None:
+        await self._connection.aclose()
+
+    async def structured(self, messages: Sequence[Message], reply_type: type[_ReplyT], *, max_tokens: int) -> _ReplyT:
+        """Ask for JSON that fits `reply_type`. Only replies that do are cached. Raises `RemoteError`."""
+        schema = {"name": reply_type.__name__, "schema": reply_type.model_json_schema(), "strict": True}
+        request = {
+            "model": self._model,
+            "messages": list(messages),
+            "max_tokens": max_tokens,
+            "response_format": {"type": "json_schema", "json_schema": schema},
+        }
+        key = hashlib.sha256(json.dumps(request).encode()).hexdigest()
+        async with self._slots:
+            # Looked up after the wait, during which another caller may have asked the same.
+            if cached := self._cache.get([key]):
+                return reply_type.model_validate_json(cached[key])
+            for attempt in range(_ASKS_FOR_A_VALID_REPLY):
+                # At temperature 0, a second try would repeat the first one's mistake.
+                body = await self._post({**request, "temperature": _RETRY_TEMPERATURE if attempt else 0})
+                choice = None
+                try:
+                    choice = _Completion.model_validate_json(body).choices[0]
+                    text = _json_object_in(choice.message.content or "")
+                    reply = reply_type.model_validate_json(text)
+                except ValidationError as error:
+                    ran_out = choice is not None and choice.finish_reason == "length"
+                    fault = f"it was cut off at {max_tokens} tokens" if ran_out else first_fault(error)
+                else:
+                    self._cache.put({key: text})
+                    return reply
+        raise ResponseError(f"{self._model} did not reply with the JSON that was asked for: {fault}")
+
+    async def _post(self, request: Mapping[str, object]) -> bytes:
+        try:
+            async with asyncio.timeout(self._deadline_seconds):
+                return await self._connection.fetch("chat/completions", request)
+        except TimeoutError as error:
+            raise UnreachableError(f"no answer from {self._connection.name}: timed out") from error
+
+
+def _json_object_in(text: str) -> str:
+    """A server that ignores the schema lets its model think aloud first, or add a code fence."""
+    text = text.rpartition("</think>")[2]
+    return text[max(text.find("{"), 0) : text.rfind("}") + 1]
