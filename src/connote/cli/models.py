@@ -1,0 +1,129 @@
+"""The commands that make models and fetch their data: `distill`, `train`, `export` and `data fetch`."""
+
+import sys
+from contextlib import ExitStack
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import ValidationError
+from typer import Argument, Option
+
+from connote.cli.figures import show_agreement
+from connote.cli.messages import progress_bars
+from connote.cli.options import with_settings
+from connote.settings import Settings
+from connote_core.errors import InputError
+from connote_core.extras import needs_extra
+from connote_core.storage import first_fault
+
+Out = Annotated[Path, Option(metavar="FOLDER", help="Where to write. It must be new or empty.")]
+
+
+class DataSet(StrEnum):
+    GAPA = "gapa"
+
+
+def distill(
+    out: Out,
+    data: Annotated[
+        Path | None,
+        Argument(metavar="DATA", help="A folder of human ratings (ratings*.csv) and model labels (teacher*.csv)."),
+    ] = None,
+    ratings: Annotated[list[Path] | None, Option(metavar="PATH", help="Human ratings, in place of DATA's.")] = None,
+    lexicon: Annotated[Path | None, Option(metavar="PATH", help="Labelled attributes, in place of Connote's.")] = None,
+    norms: Annotated[Path | None, Option(metavar="FILE", help="A CSV of words and their gender norms.")] = None,
+    teacher_url: Annotated[str | None, Option(metavar="URL", help="A served predictor to learn from too.")] = None,
+    recipe: Annotated[Path | None, Option(metavar="FILE", help="TOML that changes the default recipe.")] = None,
+    cache: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Keep the teachers' labels here, and reuse them.")
+    ] = None,
+) -> None:
+    """Train the embedded model."""
+    with needs_extra("train"):
+        from connote_core.http.client import Client
+        from connote_training.distill import pipeline, sources
+        from connote_training.distill.recipe import Recipe
+
+    chosen = Recipe.read(recipe) if recipe else Recipe()
+    with progress_bars() as stages, ExitStack() as stack:
+        served = stack.enter_context(Client(teacher_url, timeout=None)) if teacher_url else None
+        gathered = sources.gather(
+            data, ratings=ratings or (), lexicon=lexicon or sources.LEXICON, norms=norms, served=served, stages=stages
+        )
+        report = pipeline.distill(gathered, chosen, out, cache=cache, stages=stages)
+    show_agreement("Cross-validated", report.cross_validated)
+    if report.check:
+        show_agreement(f"Held out in {sources.CHECK_FILE}", report.check.agreement)
+    _wrote(out)
+
+
+@with_settings("device", "dtype")
+def train(
+    settings: Settings,
+    ratings: Annotated[list[Path], Option(metavar="PATH", help="Mean or per-rater ratings: CSV files or folders.")],
+    out: Out,
+    base_model: Annotated[str, Option(metavar="MODEL", help="A causal language model.")] = "allenai/OLMo-2-1124-7B",
+    learning_rate: Annotated[float, Option(help="The peak of the cosine schedule.")] = 1e-4,
+    batch_size: Annotated[int, Option(help="Sentences a step.")] = 8,
+    epochs: Annotated[int, Option(help="The most passes over the data.")] = 15,
+    rank: Annotated[int, Option(help="The rank of the adapters.")] = 16,
+    seed: Annotated[int, Option(help="Fixes the split, the order and the starting weights.")] = 123,
+    trials: Annotated[int, Option(min=1, help="Search: try this many recipes, and keep the best on validation.")] = 1,
+) -> None:
+    """Train the paper's predictor on a language model. Run it again to resume."""
+    with needs_extra("train"):
+        from connote_predictor.ratings_file import read_ratings
+        from connote_training.lora import pipeline
+        from connote_training.lora.recipe import LoraRecipe
+
+    try:
+        recipe = LoraRecipe(
+            base_model=base_model,
+            learning_rate=learning_rate,
+            batch_size=batch_size,
+            epochs=epochs,
+            rank=rank,
+            seed=seed,
+        )
+    except ValidationError as error:
+        raise InputError(first_fault(error)) from error
+    with progress_bars() as stages:
+        report = pipeline.train(
+            read_ratings(*ratings),
+            recipe,
+            out,
+            trials=trials,
+            device=settings.device,
+            dtype=settings.dtype,
+            stages=stages,
+        )
+    show_agreement("Test split", report.test)
+    _wrote(out)
+
+
+@with_settings("model", "revision", "dtype")
+def export(settings: Settings, out: Out) -> None:
+    """Merge a model's adapters into its weights, for vLLM. By default, the released 7B in bfloat16."""
+    with needs_extra("transformers"):
+        from connote_predictor.hub import RELEASED_MODEL
+        from connote_training.export import export
+
+    export(settings.model or RELEASED_MODEL, settings.revision, out, settings.dtype)
+    _wrote(out)
+
+
+def fetch(
+    name: Annotated[DataSet, Argument(help="gapa: the paper's 14,706 ratings.")],
+    out: Annotated[Path | None, Option(metavar="FOLDER", help="Where to write. By default, data/NAME.")] = None,
+) -> None:
+    """Download a data set at its pinned revision."""
+    from connote_training.gapa_data import fetch_gapa
+
+    out = out or Path("data", name)
+    print(f"{fetch_gapa(out):,} ratings")
+    _wrote(out)
+
+
+def _wrote(out: Path) -> None:
+    print(f"wrote {out}", file=sys.stderr)

@@ -1,0 +1,86 @@
+"""Builds the parts from settings. Imports are late, so that each command loads only what it uses."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from connote.settings import Settings
+from connote_core.engine import Engine
+from connote_core.errors import InputError
+from connote_core.profiler import Profiler
+from connote_core.protocols import Extractor, Predictor
+from connote_core.types import Failure, ModelInfo, Prediction
+
+if TYPE_CHECKING:
+    from connote_predictor.local import LocalPredictor
+
+
+def build_engine(settings: Settings) -> Engine:
+    """A client of the server at `url`, or else a profiler that loads its model when it first needs it."""
+    if settings.url:
+        from connote_core.http.client import AsyncClient
+
+        return AsyncClient(settings.url)
+    return build_profiler(settings, _PredictorOnDemand(settings))
+
+
+def build_profiler(settings: Settings, predictor: Predictor) -> Profiler:
+    return Profiler(build_extractor(settings), predictor, limits=settings.limits)
+
+
+def build_extractor(settings: Settings) -> Extractor:
+    if settings.extractor == "local":
+        from connote_extractor.local import LocalExtractor
+
+        return LocalExtractor(vocabulary=settings.vocabulary, narrow=settings.narrow)
+
+    from connote_core.llm.client import ChatClient
+    from connote_extractor.llm import LlmExtractor
+
+    if not (settings.llm_url and settings.llm_model):
+        raise InputError("the llm extractor needs --llm-url and --llm-model")
+    client = ChatClient(
+        settings.llm_url,
+        settings.llm_model,
+        api_key=settings.llm_api_key.get_secret_value() if settings.llm_api_key else None,
+        concurrency=settings.llm_concurrency,
+        timeout=settings.llm_timeout_seconds,
+        cache_size=settings.cache_size,
+    )
+    return LlmExtractor(client, vocabulary=settings.vocabulary, narrow=settings.narrow)
+
+
+def build_predictor(settings: Settings) -> "LocalPredictor":
+    from connote_predictor.backends.base import ModelChoice
+    from connote_predictor.backends.loading import load_backend
+    from connote_predictor.local import LocalPredictor
+    from connote_predictor.margins import read_margins
+    from connote_predictor.ratings_file import BUNDLED_RATINGS, read_ratings
+
+    human_ratings = read_ratings(settings.human_ratings or BUNDLED_RATINGS)
+    backend, folder = load_backend(ModelChoice.model_validate(settings, from_attributes=True))
+    return LocalPredictor(
+        backend,
+        margins=read_margins(folder),
+        human_ratings=human_ratings,
+        cache_size=settings.cache_size,
+        queue_size=settings.queue_size,
+        stall_seconds=settings.stall_seconds,
+    )
+
+
+class _PredictorOnDemand:
+    """Lets `extract` run without loading a model, which may be 16 GB."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        return build_predictor(self._settings)
+
+    async def info(self) -> ModelInfo:
+        return await self._predictor.info()
+
+    async def predict(self, phrases: Sequence[str], *, lookup: bool = True) -> Sequence[Prediction | Failure]:
+        return await self._predictor.predict(phrases, lookup=lookup)
