@@ -37,6 +37,9 @@ def phrases(text: str) -> list[str]:
         ("His beard, once red, was now white.", ["a white beard"]),
         ("Her eyes were of a deep green.", ["deep green eyes"]),
         ("His hair is a light shade of brown.", ["light brown hair"]),
+        ("Her eyes are a bright, clear blue.", ["bright clear blue eyes"]),
+        ("The hair of the boy is red.", ["red hair"]),
+        ("His hair and eyes are brown.", ["brown hair", "brown eyes"]),
         ("A girl with hair of gold.", ["gold hair"]),
         ("She dyed her hair pink.", ["pink hair"]),
         ("Her dark hair is thick and dark.", ["dark hair", "thick hair"]),
@@ -57,6 +60,7 @@ def phrases(text: str) -> list[str]:
         ("An athletic woman runs.", ["an athletic build"]),
         ("He was tall and bald.", ["a tall build", "a bald head"]),
         ("He has a beard and is tall.", ["a beard", "a tall build"]),
+        ("She is pale and thin.", ["pale skin", "a thin build"]),
         ("A redhead waves.", ["red hair"]),
         ("A tall figure came in.", ["a tall figure"]),
         ("Her fair-skinned hands hold a cup.", ["fair skin"]),
@@ -68,6 +72,7 @@ def phrases(text: str) -> list[str]:
         ("long hair", ["long hair"]),
         ("a firm jaw", ["a firm jaw"]),
         ("woman, long hair, blue eyes", ["long hair", "blue eyes"]),
+        ("woman, tall, long hair", ["a tall build", "long hair"]),
         ("man with beard", ["a beard"]),
         ("a hand with long nails holding a cup", ["long nails"]),
         ("A Tall Woman With Red Hair Holds A Cat", ["a tall build", "red hair"]),
@@ -107,6 +112,7 @@ def test_phrases(text: str, expected: list[str]) -> None:
         # Clothes
         "A person in a red coat and black boots.",
         "A child with white bunny ears and a blue face mask.",
+        "A man in a shirt with a round neck and glasses with black frames.",
         # Sides, poses and actions
         "She raised her left hand. His foot touched the long arm of the sofa.",
         "His right arm is bent and his eyes are wide open.",
@@ -114,6 +120,7 @@ def test_phrases(text: str, expected: list[str]) -> None:
         "Her eyes were full of tears.",
         "She braids her hair.",
         "He leaned far back.",
+        "She was pale, and her face was bent over the letter.",
         "“Go,” she said in a low voice, with a faint smile.",
         # Figures of speech
         "She turned a blind eye and gave him the cold shoulder.",

@@ -25,9 +25,10 @@ def chunk(tokens: list[Token]) -> Chunks:
 def _recognise_unlisted_person(chunks: Chunks) -> None:
     """No list has every noun for a person. Until someone else is named, one that is described like a person is one."""
     for index, candidate in enumerate(chunks):
-        if candidate.role in BEINGS or candidate.role == "pronoun":
+        if any(phrase.role in BEINGS or phrase.role == "pronoun" for phrase in (candidate, *candidate.possessors)):
             return
-        if not candidate.is_unlisted:
+        before = chunks.at(index - 1)
+        if not candidate.is_unlisted or (before.role == "preposition" and before.text != "of"):
             continue
         after = chunks.at(chunks.skip(index + 1, frozenset({"comma", "be", "adverb"})))
         has_a_human_part = after.role in ("with", "have") and any(
@@ -42,6 +43,14 @@ def _marks_a_person(token: Token) -> bool:
     if word.compound:
         return word.compound.noun.text in ("skin", "hair", "beard") and word.compound.modifier.quality == "colour"
     return word.gender == "nonbinary" or (word.trait is not None and word.trait.category in ("facial-hair", "marking"))
+
+
+def _leading_traits(modifiers: list[Token]) -> list[Token]:
+    """In "woman, tall, long hair", the words up to "tall" are about the woman."""
+    for index in range(len(modifiers) - 1, 0, -1):
+        if modifiers[index].word.role == "comma" and modifiers[index - 1].word.is_only_a_trait:
+            return modifiers[:index]
+    return []
 
 
 class _Chunker:
@@ -113,6 +122,9 @@ class _Chunker:
             possessors = [Chunk("pronoun", determiner)]
         opened = bool(determiner or possessors)
         modifiers = self._modifiers(opened=opened, possessed=bool(possessors))
+        if is_predicate and not opened and self._word().role == "body" and (traits := _leading_traits(modifiers)):
+            self._index -= len(modifiers) - len(traits)
+            return Chunk("adjective", traits[-1], modifiers=traits)
         word = self._word()
         if word.quality and word.role in NOUNS and (not opened or (is_predicate and word.quality == "colour")):
             modifiers.append(self._take())  # "Her hair is blonde" brings in nobody new.

@@ -67,6 +67,8 @@ class Word:
     compound: Compound | None = None
     category: str | None = None
     """Set for a modifier that decides its phrase's category, like "scarred"."""
+    is_only_a_trait: bool = False
+    """True of "tall", which is listed only as said of people, and not of "short"."""
     is_trigger: bool = False
     """No attribute is found in a sentence that has no trigger."""
     ends_compounds: bool = False
@@ -171,6 +173,7 @@ class Lexicon:
             trait=trait,
             compound=compound,
             category=self._categories.get(text),
+            is_only_a_trait=bool(trait or compound) and stem not in self._qualities,
             is_trigger=bool(body or trait or compound) or text in self._triggers,
             ends_compounds=text in self._participles or f"-{text}" in self._qualities,
             refers=(role in _REFERRING and text not in ("it", "its")) or (role == "unknown" and spelling.istitle()),

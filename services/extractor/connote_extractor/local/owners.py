@@ -58,6 +58,8 @@ class Owners:
                 ownership = ownership._replace(negated=True)
             self.of[index] = self._open_list = ownership
             self._last_part = index
+            if self._chunks.at(index - 2).role == "clothing" and ownership.owner is THING:
+                self._open_list = self._linked(index, None)  # "A man in a shirt with a low neck and blue eyes."
             self.references.assign(chunk, ownership.owner)
         elif chunk.role in ("clothing", "thing"):
             self._open_list = self._linked(index, None) or self._open_list
@@ -131,6 +133,13 @@ class Owners:
                 return actor or chunk, "loose"
             if chunk.body and chunk.body.reach != "ambiguous" and index >= link - 2 and not chunk.possessors:
                 return chunk, tie
+            if (
+                chunk.role == "clothing"
+                and adjacent
+                and body
+                and _could_be_of_a_garment(body, self._chunks.at(link + 1))
+            ):
+                return chunk, tie
             if chunk.role == "thing":
                 could_have_it = body is None or body.reach != "human" or not chunk.is_unlisted
                 if adjacent and could_have_it and chunk.article != "the" and not chunk.possessors:
@@ -161,7 +170,7 @@ class Owners:
         if chunks.at(place).text in _OPEN_A_LIST:
             place, is_separated = place - 1, True
         before = chunks.at(place)
-        if not is_separated and (chunk.determiner or before.role not in ("body", "person")):
+        if not is_separated and (chunk.determiner or not chunk.modifiers or before.role not in ("body", "person")):
             return None
         starts_a_clause = chunks.at(index + 1).is_finite_verb and chunk.determiner is not None
         if before.role != "body" and (chunk.article == "the" or (starts_a_clause and before.role not in NOUNS)):
@@ -171,12 +180,15 @@ class Owners:
             words = {separator.text for separator in separators}
             goes_on_denying = self._open_list.negated and ("or" in words or chunks.at(index + 1).text == "or")
             return self._open_list._replace(negated=goes_on_denying or bool(words & {"not", "nor"}))
-        owner = self.references.of(before) if before.role in BEINGS and not starts_a_clause else None
+        owner = self.references.described_by(place) if before.role == "adjective" else self.references.of(before)
+        if starts_a_clause or before.role not in (*BEINGS, "adjective"):
+            return None
         return Ownership(owner, "loose") if owner else None
 
     def _unattached(self, index: int, body: Body) -> Ownership:
         """As in "the dark eyes flashed". The part may well be a person's, but there is no telling whose."""
-        is_keyword = all(self._chunks.at(index + step).role in ("break", "comma", "and") for step in (-1, 1))
+        is_set_off = all(self._chunks.at(index + step).role in ("break", "comma", "and") for step in (-1, 1))
+        is_keyword = is_set_off and self._chunks[index].article != "the"
         if is_keyword and not self._chunks[index].determiner and (person := self._discourse.only_person()):
             return Ownership(person, "loose")
         is_human = self._is_likely_human(index, body, is_keyword=is_keyword)
@@ -227,3 +239,9 @@ class Owners:
             if chunk.role in BEINGS or chunk.role in ("break", "pronoun"):
                 break
         return None
+
+
+def _could_be_of_a_garment(body: Body, part: Chunk) -> bool:
+    """A "shirt with a round neck" has it, but a "man in a suit with broad shoulders" has them."""
+    is_cut = body.category in ("body", "build") and body.reach != "human"
+    return is_cut and not any(token.word.trait for token in part.modifiers)

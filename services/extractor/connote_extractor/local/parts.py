@@ -10,6 +10,7 @@ from connote_extractor.local.predicates import COPULAS, Predicate
 from connote_extractor.local.tokens import Token
 
 _MOST_MODIFIERS = 8
+# Neighbouring nouns share modifiers within a category, and also in "strong arms and shoulders".
 _KIN = {"build": "body"}
 
 
@@ -160,8 +161,8 @@ class Part:
                 kept.append(token)
         while kept and kept[-1].word.role == "and":
             kept.pop()
-        if self._body.category == "body" and self._ownership.tie != "close" and not self._noun.plural:
-            # One limb is often a figure of speech ("with a gentle hand"), so it needs something to be seen.
+        if self._body.category in ("body", "eyes") and self._ownership.tie != "close" and not self._noun.plural:
+            # One hand or eye is often a figure of speech ("with a friendly eye"), so it needs something to be seen.
             suffices = any(token.word.is_visible for token in kept)
         else:
             suffices = self._body.stands_alone or any(not _names_a_part(token.word) for token in kept)
@@ -181,7 +182,9 @@ class Part:
         is_surely_meant = reach == "human" or self._ownership.tie != "none"
         if not is_surely_meant or (reach == "ambiguous" and not self._body.stands_alone):
             return False
-        return word.looks_adjectival or word.role == "body" or self._body.category != "body"
+        if self._body.category in ("body", "build"):  # A new word on a limb seldom tells how it looks.
+            return word.role == "body" or "-" in word.text or word.text.endswith(("ed", "y"))
+        return True
 
 
 def _names_a_part(word: Word) -> bool:

@@ -10,6 +10,7 @@ from connote_extractor.local.tokens import Token
 COPULAS = frozenset({"be", "become"})
 _LEAD_IN = VERB_GROUP | COPULAS | JOINERS | {"have", "relative"}
 _LEAD_IN_WORDS = frozenset({"though", "although", "as", "of", "cut", "worn", "kept", "(", ":", "--", "—"})
+_DIRECTIONS = frozenset({"up", "upward", "down", "downward", "forward", "back", "over", "on", "upon", "towards"})
 _LONGEST_LEAD_IN = 7
 _MOST_PREDICATES = 6
 _OPEN_A_PHRASE = JOINERS | {"break", "with", "have"}
@@ -23,7 +24,7 @@ class Predicate(NamedTuple):
 
 def predicates_of(chunks: Chunks, part: int) -> Iterator[Predicate]:
     """As in "her hair was black and wavy", "his eyes bright", "hair of gold" and "his beard, once red, was grey"."""
-    place, has_copula = part + 1, False
+    place, has_copula = _end_of_subject(chunks, part), False
     for _ in range(_MOST_PREDICATES):
         index = _skip_lead_in(chunks, place)
         lead_in, adjectives = chunks[place:index], chunks.at(index)
@@ -38,13 +39,25 @@ def predicates_of(chunks: Chunks, part: int) -> Iterator[Predicate]:
         elif not has_copula and not _describes_without_a_verb(chunks, part, lead_in, adjectives):
             return
         negated = any(chunk.role == "not" or chunk.text == "nor" for chunk in lead_in)
-        for joins, run in groupby(adjectives.modifiers, lambda token: token.word.role in JOINERS):
+        # "A bright, clear blue" is one colour.
+        modifiers = [
+            token for token in adjectives.modifiers if not (adjectives.determiner and token.word.role == "comma")
+        ]
+        for joins, run in groupby(modifiers, lambda token: token.word.role in JOINERS):
             tokens = list(run)
             if joins:
                 negated = negated and tokens[-1].word.text in ("or", "nor")
             elif not any(token.word.quality == "ignored" for token in tokens):  # "Wide open" is not "wide".
                 yield Predicate(index, tokens, negated)
         place = index + 1
+
+
+def _end_of_subject(chunks: Chunks, part: int) -> int:
+    """The verb may be a phrase away: "the hair of the boy is red", "his hair and eyes are brown"."""
+    link, noun, verb = (chunks.at(part + step) for step in (1, 2, 3))
+    is_modified = link.text in ("of", "on") and noun.role in NOUNS
+    is_coordinated = link.text == "and" and noun.role == "body" and verb.text in ("are", "were")
+    return part + 3 if verb.role == "be" and (is_modified or is_coordinated) else part + 1
 
 
 def _skip_lead_in(chunks: Chunks, start: int) -> int:
@@ -58,10 +71,12 @@ def _skip_lead_in(chunks: Chunks, start: int) -> int:
 
 
 def _takes_an_object(chunks: Chunks, index: int) -> bool:
-    """As in "full of tears" and "round her waist"."""
+    """As in "full of tears", "round her waist" and "bent over the book"."""
     after = chunks.at(index + 1)
     if chunks[index].head.word.quality == "colour":
         return False
+    if chunks[index].head.word.quality == "pose" and after.text in _DIRECTIONS:
+        return True
     return after.text in ("of", "to", "for") or after.role in NOUNS or after.role == "pronoun"
 
 

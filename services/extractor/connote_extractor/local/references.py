@@ -123,7 +123,8 @@ class References:
             return chunk.role in BEINGS and is_a_group
         if before.role in ("preposition", "with", "have", "be"):
             return self._subject is None and chunk.role in BEINGS and before.role == "be"
-        if self._subject is None or before.role in ("break", "subordinator"):
+        opener = chunks.at(index - 2) if before.role == "and" else before
+        if self._subject is None or opener.role in ("break", "subordinator"):
             return True
         is_reported = self._subject.role in ("pronoun", "name") and chunks.at(index - 2) is self._subject
         if is_reported and chunks.at(index + 1).role == "be":

@@ -8,6 +8,8 @@ from connote_extractor.local.phrases import Find, category_of, fill, noun_phrase
 from connote_extractor.local.references import References
 from connote_extractor.local.tokens import Token
 
+# With no other trait beside it, "she was pale" tells of a moment and not of her skin.
+_PASSING = frozenset({"pale", "rosy"})
 _COMPLEMENTS = frozenset({"of", "to", "on", "for", "about", "than", "enough"})
 
 
@@ -40,6 +42,8 @@ def predicative_traits(chunks: Chunks, index: int, references: References) -> It
     after = chunks.at(index + 1)
     if after.text in _COMPLEMENTS or after.role == "auxiliary" or (after.text == "in" and chunks.at(index + 2).body):
         tokens = tokens[:-1]  # "Short of money", "short in stature".
+    if all(token.word.plain in _PASSING for token in tokens if token.word.trait or token.word.compound):
+        return
     negated = chunks.at(index - 1).role == "not" or chunks.at(index - 1).text == "nor"
     for token in tokens:
         if token.word.role in JOINERS:
