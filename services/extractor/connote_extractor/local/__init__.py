@@ -1,8 +1,11 @@
 """Finds attributes with a small grammar over word classes, and no model.
 
-text ─► tokens ─► chunks ─► owners ─► constructions ─► phrases
-           ▲                   ▲
-   lexicon, vocabulary     discourse
+vocabulary, lexicon             the word lists, and each word's class
+tokens, context, chunker        a sentence as a row of chunks
+discourse, references, owners   who is meant, and whose each part is
+parts, predicates, traits       the constructions that give an attribute
+phrases                         its wording
+sentences, extractor            run them over a sentence, and over a text
 """
 
 from connote_extractor.local.extractor import LocalExtractor

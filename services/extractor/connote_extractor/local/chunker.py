@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-from connote_extractor.local.chunks import BEINGS, EDGE, JOINERS, MEMBERS, NOUNS, Chunk, Chunks
+from connote_extractor.local.chunks import BEINGS, JOINERS, MEMBERS, NOUNS, Chunk, Chunks
+from connote_extractor.local.context import PARTICIPLE_ENDINGS, TokensInContext
 from connote_extractor.local.lexicon import Role, Word
 from connote_extractor.local.tokens import Token
 
 _DETERMINERS = frozenset({"article", "determiner", "possessive"})
 _CONTENT = NOUNS | {"adjective", "unknown"}
 _OPEN_AN_OBJECT = frozenset({"a", "an", "the", "no", "some", "his", "her", "my"})
-_PARTICIPLE_ENDINGS = ("ed", "ing")
 _ONLY_OF_PEOPLE = frozenset({"who", "whom", "wearing", "wears", "wore", "dressed", "smiles", "smiling"})
-_AFTER_A_SUBJECT = JOINERS | {"have", "be", "become", "auxiliary", "verb", "adverb"}
 _MOST_POSSESSORS = 3
 _LOOK_AHEAD = 8
 
@@ -56,8 +55,7 @@ def _leading_traits(modifiers: list[Token]) -> list[Token]:
 class _Chunker:
     def __init__(self, tokens: list[Token]) -> None:
         self._count = len(tokens)
-        # The padding ends every look-ahead, and is also what lies before the first token.
-        self._tokens = [*tokens, *[EDGE.head] * 4]
+        self._tokens = TokensInContext(tokens)
         self._index = 0
         self._chunks = Chunks()
 
@@ -65,7 +63,8 @@ class _Chunker:
         chunks = self._chunks
         while self._index < self._count:
             role = self._word().role
-            if role in _CONTENT or role in _DETERMINERS or self._modifies(self._index) or self._is_name(self._index):
+            starts_a_phrase = role in _CONTENT or role in _DETERMINERS
+            if starts_a_phrase or self._tokens.modifies(self._index) or self._tokens.is_name(self._index):
                 chunks.append(self._phrase())
             else:
                 chunks.append(Chunk(role, self._take()))
@@ -83,7 +82,9 @@ class _Chunker:
         before = self._word(-1)
         phrase = self._simple_phrase(())
         while phrase.role in NOUNS:
-            if self._word().role == "genitive" and (self._word(1).role in _CONTENT or self._modifies(self._index + 1)):
+            if self._word().role == "genitive" and (
+                self._word(1).role in _CONTENT or self._tokens.modifies(self._index + 1)
+            ):
                 self._take()
                 phrase = self._simple_phrase([*phrase.possessors, phrase][-_MOST_POSSESSORS:])
             elif self._measures(phrase):
@@ -107,9 +108,9 @@ class _Chunker:
         """In "a mop of red hair" and "a shade of grey", the first noun only measures what follows."""
         if self._word().text != "of" or not (phrase.role == "partitive" or phrase.text in ("head", "mane")):
             return False
-        after = self._index + 1
+        tokens, after = self._tokens, self._index + 1
         for _ in range(_LOOK_AHEAD):
-            if not (self._modifies(after) or self._joins_modifiers(after) or self._tokens[after].word.looks_adjectival):
+            if not (tokens.modifies(after) or tokens.joins_modifiers(after) or tokens[after].word.looks_adjectival):
                 break
             after += 1
         ends_in_a_colour = phrase.role == "partitive" and self._tokens[after - 1].word.quality == "colour"
@@ -132,7 +133,7 @@ class _Chunker:
             return Chunk("body", self._take(), determiner, modifiers, possessors)
         elif word.body and not (opened or modifiers) and self._stands_as_a_verb():
             return Chunk("verb", self._take())
-        elif word.role in NOUNS or self._is_name(self._index):
+        elif word.role in NOUNS or self._tokens.is_name(self._index):
             return self._noun_phrase(determiner, modifiers, possessors)
         elif word.role == "unknown" and self._heads_a_phrase(modifiers, opened=opened):
             return Chunk("thing", self._take(), determiner, modifiers, possessors)
@@ -167,87 +168,23 @@ class _Chunker:
         """Whether an unlisted word is a noun here, and not a verb."""
         word = self._word()
         if modifiers:
-            return not word.text.endswith(_PARTICIPLE_ENDINGS)
+            return not word.text.endswith(PARTICIPLE_ENDINGS)
         follows_a_subject = self._word(-1).role in BEINGS or self._word(-1).role in ("pronoun", "relative", "auxiliary")
         return opened or not (word.looks_adjectival or follows_a_subject)
 
     def _modifiers(self, *, opened: bool, possessed: bool) -> list[Token]:
         start = self._index
         while (
-            self._modifies(self._index)
-            or (self._index > start and self._joins_modifiers(self._index))
-            or self._is_unlisted_modifier(opened=opened or self._index > start, possessed=possessed)
+            self._tokens.modifies(self._index)
+            or (self._index > start and self._tokens.joins_modifiers(self._index))
+            or self._tokens.is_unlisted_modifier(self._index, opened=opened or self._index > start, possessed=possessed)
         ):
             self._index += 1
         return self._tokens[start : self._index]
 
-    def _modifies(self, index: int) -> bool:
-        """Whether the token is a listed modifier, or an adverb that belongs to one."""
-        word, following = self._tokens[index].word, self._tokens[index + 1].word
-        if word.quality is None:
-            grades = word.role == "degree" or (word.role == "adverb" and word.text.endswith("ly"))
-            return grades and (following.quality is not None or (following.looks_adjectival and "-" in following.text))
-        if word.role == "adjective":
-            return not self._is_name(index)
-        # A word with a second class, like "blonde", "chestnut" or "only", modifies only when more follows.
-        if word.role not in NOUNS:
-            return following.quality is not None or following.role == "body" or word.quality != "ignored"
-        if following.role in JOINERS:
-            return word.role != "body" and self._tokens[index + 2].word.quality is not None
-        if word.role == "body" and following.role == "unknown":
-            return not following.text.endswith(("ed", "s"))
-        return following.role in NOUNS or following.quality is not None
-
-    def _joins_modifiers(self, index: int) -> bool:
-        if self._tokens[index].word.role not in JOINERS:
-            return False
-        after = index + 1 + (self._tokens[index + 1].word.role == "and")
-        word, following = self._tokens[after].word, self._tokens[after + 1].word
-        if self._tokens[index - 1].word.role == "unknown" and not self._tokens[index - 1].word.looks_adjectival:
-            return False
-        if not word.looks_adjectival:
-            return self._modifies(after) or word.quality == "colour"
-        if word.text.endswith(_PARTICIPLE_ENDINGS):
-            return following.role == "body" or following.quality is not None or "-" in word.text
-        return True
-
-    def _is_unlisted_modifier(self, *, opened: bool, possessed: bool) -> bool:
-        """The open-class rule: a new word's place and ending can show it to be a modifier."""
-        word, before, following = self._word(), self._word(-1), self._word(1)
-        if word.role != "unknown" or (not opened and self._is_name(self._index)):
-            return False
-        leads_on = following.role in NOUNS or self._modifies(self._index + 1)
-        leads_on = leads_on or (word.looks_adjectival and following.role == "unknown" and self._word(2).role == "body")
-        if not word.looks_adjectival:
-            is_placed = opened or (before.role in ("with", "have", "break") and not self._word(1).text.endswith("ing"))
-            return is_placed and not word.plural and (following.role in NOUNS or (possessed and leads_on))
-        is_participle = word.text.endswith(_PARTICIPLE_ENDINGS) and "-" not in word.text
-        if opened:
-            goes_on = following.role in JOINERS and self._joins_modifiers(self._index + 1)
-            return leads_on or goes_on or (before.role in JOINERS and not is_participle)
-        if is_participle:
-            return leads_on and word.text.endswith("ed") and before.role in ("with", "preposition", "comma", "break")
-        return leads_on or before.role == "be"
-
-    def _is_name(self, index: int) -> bool:
-        token, following = self._tokens[index], self._tokens[index + 1]
-        if not token.capitalised or following.word.role == "body":
-            return False
-        word, after = token.word, following.word
-        opens = self._tokens[index - 1].word.role == "break"
-        is_subject = after.text in ("has", "had", "is", "was", "'s")
-        if word.role != "unknown":  # "Amber", "Rose", "Will" and "Bob" are words as well.
-            is_spare = word.role in ("adjective", "verb", "auxiliary") or word.text in ("bob", "kitty", "colt")
-            return is_spare and (is_subject or not (opens or after.role == "person"))
-        if not opens or is_subject:
-            return True
-        # Any word that opens a sentence has a capital, so there a name must be followed as a subject would be.
-        acts = after.role in _AFTER_A_SUBJECT or after.text.endswith(("ed", "s")) or following.capitalised
-        return acts and not word.text.endswith(("ing", "ly"))
-
     def _noun_phrase(self, determiner: Token | None, modifiers: list[Token], possessors: Sequence[Chunk]) -> Chunk:
         """Read a run of nouns, of which the last is the head: "hair dryer", "baby elephant", "Mrs. Fox"."""
-        role = "name" if self._is_name(self._index) else self._word().role
+        role = "name" if self._tokens.is_name(self._index) else self._word().role
         head = self._take()
         # "Her hair brushes" and "a hairy chest washes" end at the body word.
         may_be_plural = not possessors and (determiner is None or determiner.word.role != "article")
@@ -263,9 +200,8 @@ class _Chunker:
         token = self._tokens[self._index]
         word = token.word
         if token.capitalised and word.role in _CONTENT and role in ("title", "name", "person"):
-            return (
-                "animal" if word.role == "animal" and role == "name" and self._word(-2).role in _DETERMINERS else "name"
-            )
+            is_a_breed = word.role == "animal" and role == "name" and self._word(-2).role in _DETERMINERS
+            return "animal" if is_a_breed else "name"  # "A Siberian Tiger", but "Mr. Fox".
         if word.role not in NOUNS or word.role == "partitive" or head.plural or role == "name":
             return None
         if word.role == "body":

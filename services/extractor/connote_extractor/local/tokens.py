@@ -73,8 +73,8 @@ def _is_a_headline(tokens: list[Token]) -> bool:
 
 
 def _expand(contraction: str, before: list[Token]) -> list[str]:
-    if contraction.endswith("n't") and contraction != "n't":
-        return [contraction.removesuffix("n't"), "not"]
+    if contraction.endswith("n't"):
+        return [contraction.removesuffix("n't") or "do", "not"]
     if contraction == "'s" and before and before[-1].word.role in ("pronoun", "relative", "adverb"):
         return ["is"]
     return [_CONTRACTIONS.get(contraction, contraction)]
@@ -103,7 +103,8 @@ def _lacks_a_hyphen(first: Word, second: Word, lexicon: Lexicon) -> bool:
         # A "grey bearded man" has a grey beard, but a "young bearded man" has no young one.
         return first.quality == "colour" or (first.is_visible and second.trait is None)
     is_a_measure = second.text in ("length", "shaped") and first.role in ("body", "thing", "unknown")
-    return first.is_visible or first.text == "well" or is_a_measure
+    is_a_manner = first.text == "well" or (first.text.endswith("ly") and second.text.endswith("ed"))
+    return first.is_visible or is_a_measure or is_a_manner
 
 
 def _longest_term(tokens: list[Token], lexicon: Lexicon) -> tuple[Token, int]:
