@@ -15,7 +15,7 @@ def write(folder: Path, content: str | bytes) -> Path:
 @pytest.mark.parametrize(
     ("content", "text", "expected"),
     [
-        ('parts.face.human = ["philtrum"]', "Her philtrum is long.", [("a long philtrum", "face", "woman")]),
+        ('parts.face.human = ["glabella"]', "Her glabella is wide.", [("a wide glabella", "face", "woman")]),
         ('features.hair.human = "Wolf Cut, shag"', "Men with wolf cuts.", [("wolf cuts", "hair", "man")]),
         ('modifiers.colour = ["umber"]', "Her skin is umber.", [("umber skin", "skin-tone", "woman")]),
         ('modifiers.ignored = ["wet"]', "Her wet hair.", []),
@@ -23,7 +23,7 @@ def write(folder: Path, content: str | bytes) -> Path:
         ('people.woman = ["abuela"]', "An abuela with a braid.", [("a braid", "hair", "woman")]),
         ('titles.man = ["don"]', "Don Pedro has a beard.", [("a beard", "facial-hair", "man")]),
         ('nouns.animal = ["wookiee"]', "A wookiee with long hair.", []),
-        ('compounds.knees = ["kneed"]', "A knobbly-kneed boy.", [("knobbly knees", "body", "man")]),
+        ('compounds.elbows = ["elbowed"]', "A sharp-elbowed boy.", [("sharp elbows", "body", "man")]),
         ('adjectives.build."a {} build" = ["elfin"]', "An elfin girl.", [("an elfin build", "build", "woman")]),
     ],
 )

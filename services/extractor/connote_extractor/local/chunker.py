@@ -11,6 +11,7 @@ _DETERMINERS = frozenset({"article", "determiner", "possessive"})
 _CONTENT = NOUNS | {"adjective", "unknown"}
 _OPEN_AN_OBJECT = frozenset({"a", "an", "the", "no", "some", "his", "her", "my"})
 _ONLY_OF_PEOPLE = frozenset({"who", "whom", "wearing", "wears", "wore", "dressed", "smiles", "smiling"})
+_AGENT_ENDINGS = ("er", "or", "ess", "ant", "ee")
 _MOST_POSSESSORS = 3
 _LOOK_AHEAD = 8
 
@@ -30,10 +31,12 @@ def _recognise_unlisted_person(chunks: Chunks) -> None:
         if not candidate.is_unlisted or (before.role == "preposition" and before.text != "of"):
             continue
         after = chunks.at(chunks.skip(index + 1, frozenset({"comma", "be", "adverb"})))
-        has_a_human_part = after.role in ("with", "have") and any(
-            other.body.reach == "human" for _, other in chunks.after(index) if other.body
+        parts = [other.body for _, other in chunks.after(index) if other.body] if after.role in ("with", "have") else []
+        has_human_parts = any(part.reach == "human" for part in parts) or (
+            candidate.text.endswith(_AGENT_ENDINGS)
+            and (len(parts) > 1 or any(part.category == "eyes" for part in parts))
         )
-        if has_a_human_part or after.text in _ONLY_OF_PEOPLE or any(map(_marks_a_person, candidate.modifiers)):
+        if has_human_parts or after.text in _ONLY_OF_PEOPLE or any(map(_marks_a_person, candidate.modifiers)):
             candidate.role = "person"
 
 
@@ -162,7 +165,8 @@ class _Chunker:
 
     def _stands_as_a_verb(self) -> bool:
         """As in "she braids her hair" and "he must stoop"."""
-        return self._word(-1).role in ("pronoun", "auxiliary") or self._word(1).role in ("article", "possessive")
+        follows_a_subject = self._word(-1).role in ("pronoun", "auxiliary") or self._word(-1).text in ("to", "never")
+        return follows_a_subject or self._word(1).role in ("article", "possessive")
 
     def _heads_a_phrase(self, modifiers: list[Token], *, opened: bool) -> bool:
         """Whether an unlisted word is a noun here, and not a verb."""

@@ -26,9 +26,9 @@ class TokensInContext(list[Token]):
         if word.role not in NOUNS:
             return following.quality is not None or following.role == "body" or word.quality != "ignored"
         if following.role in JOINERS:
-            return word.role != "body" and self[index + 2].word.quality is not None
-        if word.role == "body" and following.role == "unknown":
-            return not following.text.endswith(("ed", "s"))
+            return self[index + 2].word.quality is not None
+        if word.role == "body" and following.role in ("unknown", "verb", "become"):
+            return True
         return following.role in NOUNS or following.quality is not None
 
     def joins_modifiers(self, index: int) -> bool:

@@ -15,7 +15,7 @@ Role = FunctionRole | NounRole | Literal["adjective", "unknown", "genitive", "co
 
 _PUNCTUATION: dict[str, Role] = {",": "comma", "/": "comma", "|": "comma", "&": "and", "w/": "with", "'s": "genitive"}
 _ADJECTIVE_ENDING = re.compile(
-    r"(?:..(?:ed|ing|ous|ful|less|ish|ive|[ai]ble|ic|al|[ae]nt|like|some|esque|ine|id|ular|y))$"
+    r"(?:..(?:ed|ing|ous|ful|less|ish|ive|[ai]ble|ic|al|ant|(?<!m)ent|like|some|esque|ine|id|ular|y))$"
 )
 _PERSON_ENDINGS: dict[Subject, re.Pattern[str]] = {
     "woman": re.compile(r"..(?:wom[ae]n|girls?|maids?)$"),

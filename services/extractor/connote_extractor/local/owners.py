@@ -45,7 +45,7 @@ class Owners:
 
     def _revise(self, index: int, chunk: Chunk) -> None:
         """An owner who is named after the part wins over one who was inferred."""
-        if chunk.body is None or chunk.possessors:
+        if chunk.body is None or (chunk.possessors and chunk.possessors[-1].text != "their"):
             return
         if owner := self._named_after_of(index, chunk.body) or self._named_by_its_place(index, chunk.body):
             self.of[index] = self.of[index]._replace(owner=owner, tie="close")
@@ -54,7 +54,7 @@ class Owners:
     def _read(self, index: int, chunk: Chunk) -> None:
         if chunk.body:
             ownership = self._find(index, chunk.body)
-            if chunk.article in _DENIALS:
+            if chunk.article in _DENIALS or self._chunks.at(index - 1).role == "not":
                 ownership = ownership._replace(negated=True)
             self.of[index] = self._open_list = ownership
             self._last_part = index
@@ -199,6 +199,8 @@ class Owners:
         kinds = {referent.kind for referent in self._discourse.latest()} | self.references.kinds
         if "person" not in kinds and "animal" in kinds:
             return False
+        if chunks.at(index - 1).text in ("like", "seemed") and body.category == "body":
+            return False
         if chunks.at(index - 1).text == "for":  # "Shampoo for dry hair" describes nobody.
             return body.reach == "human" and chunk.article == "the"
         if body.reach == "human" or any(token.word.suits_only_people for token in chunk.modifiers):
@@ -232,7 +234,7 @@ class Owners:
             return None
         for place, chunk in self._chunks.after(index):
             owner = self.references.of(chunk)
-            if chunk.role == "body" and chunk.possessors and body.category not in _HAIR:
+            if chunk.body and chunk.possessors and (body.category not in _HAIR or chunk.body.category == "face"):
                 return owner
             if place == index + 2 and self._chunks[index + 1].text in _ON_A_PART and owner is THING:
                 return None if body.reach == "human" else THING

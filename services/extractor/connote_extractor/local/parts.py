@@ -38,8 +38,7 @@ class Part:
     def _is_meant_literally(self) -> bool:
         chunk, body, tie = self._chunk, self._body, self._ownership.tie
         modifiers = [token.word for token in chunk.modifiers]
-        is_idiom = modifiers and f"{modifiers[-1].text} {self._noun.text}" in self._lexicon.idioms
-        if is_idiom and not (chunk.possessors and len(modifiers) > 1):
+        if modifiers and self._is_an_idiom(modifiers[-1]) and not (chunk.possessors and len(modifiers) > 1):
             return False  # "An old hand", but not "his wrinkled old hand".
         if self._chunks.at(self._index + 1).text == "for" and not chunk.possessors and body.reach != "human":
             return False  # "A good head for figures."
@@ -48,6 +47,9 @@ class Part:
         if self._noun.uncountable and chunk.article in ("a", "an") and tie == "none":
             return False  # "A long hair in the soup."
         return body.reach != "ambiguous" or tie == "close" or self._is_disambiguated(modifiers)
+
+    def _is_an_idiom(self, modifier: Word) -> bool:
+        return f"{modifier.plain} {self._noun.text}" in self._lexicon.idioms
 
     def _is_disambiguated(self, modifiers: list[Word]) -> bool:
         """A "frame" is a body when it is slender, and "features" are a face's when lips are mentioned nearby."""
@@ -69,9 +71,24 @@ class Part:
 
     def _predicative(self, predicates: Sequence[Predicate]) -> Iterator[Find]:
         for predicate in predicates:
-            if modifiers := self._descriptive(predicate.tokens):
+            modifiers = self._descriptive(self._with_its_colour(predicate))
+            if modifiers and not self._is_an_idiom(modifiers[-1].word):
                 find = self._described(modifiers, self._chunk.head.start, modifiers[-1].end)
                 yield find._replace(negated=predicate.negated)
+
+    def _with_its_colour(self, predicate: Predicate) -> list[Token]:
+        """Hair "streaked with grey" is grey-streaked."""
+        last = predicate.tokens[-1]
+        adjectives, link, colour = (self._chunks.at(predicate.place + step) for step in range(3))
+        is_participle = last is adjectives.head and last.word.text.endswith("ed")
+        if (
+            is_participle
+            and link.text == "with"
+            and colour.role == "adjective"
+            and colour.head.word.quality == "colour"
+        ):
+            return [last._replace(word=self._lexicon.word(f"{colour.text}-{last.word.text}"), end=colour.head.end)]
+        return predicate.tokens
 
     def _after_its_adjective(self) -> list[Find]:
         """As in "broad of shoulder", "short in stature" and "missing a leg"."""
@@ -88,7 +105,10 @@ class Part:
             return []
         word = adjectives.head.word
         references = self._owners.references
-        owner = references.described_by(place) or references.of(references.subject_at(place))
+        owner = references.described_by(place)
+        # Not "she looked him straight in the eye".
+        if owner is None and (before.text != "in" or chunks.at(place - 1).role in JOINERS):
+            owner = references.of(references.subject_at(place))
         if owner is None or not word.is_visible or word.text in ("full", "deep") or noun.uncountable:
             return []
         if self._body.reach == "ambiguous" and self._body.category != "build":
@@ -100,7 +120,7 @@ class Part:
         """As in "teeth like pearls" and "her hair was the colour of straw"."""
         chunks = self._chunks
         has_copula = chunks.at(self._index + 1).role in COPULAS
-        place = self._index + 1 + has_copula
+        place = self._index + 1 + (has_copula or chunks.at(self._index + 2).text in ("colour", "color"))
         if chunks.at(place).text in ("colour", "color") and chunks.at(place + 1).text == "of":
             link, image = f"the {chunks[place].text} of", chunks.at(place + 2)
         elif chunks.at(place).text == "like" and self._ownership.tie == "close":
@@ -135,7 +155,9 @@ class Part:
         if self._body.stands_alone:
             counts = ownership.tie != "none" or (self._body.reach == "human" and chunk.article != "the")
         else:
-            is_expected = self._body.reach == "human" or (self._body.reach == "shared" and self._noun.plural)
+            # "He has no eyes for her" and "you have no arms" are seldom about the body.
+            is_linked_by_with = self._chunks.at(self._index - 1).role == "with" or self._body.category == "face"
+            is_expected = self._body.reach == "human" or (self._noun.plural and is_linked_by_with)
             counts = ownership.negated and ownership.tie == "close" and is_expected and not chunk.modifiers
         if counts:
             find = self._find(noun_phrase([], self._noun), _start(chunk, chunk.head), chunk.head.end, [])
@@ -164,6 +186,9 @@ class Part:
         if self._body.category in ("body", "eyes") and self._ownership.tie != "close" and not self._noun.plural:
             # One hand or eye is often a figure of speech ("with a friendly eye"), so it needs something to be seen.
             suffices = any(token.word.is_visible for token in kept)
+        elif self._body.category == "build" and self._body.reach == "ambiguous" and self._chunk.possessors:
+            # "His iron chest" and "his dark form" are no build.
+            suffices = any(token.word.quality not in (None, "colour") for token in kept)
         else:
             suffices = self._body.stands_alone or any(not _names_a_part(token.word) for token in kept)
         return kept[::-1] if suffices else []

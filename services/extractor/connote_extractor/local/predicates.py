@@ -9,8 +9,16 @@ from connote_extractor.local.tokens import Token
 
 COPULAS = frozenset({"be", "become"})
 _LEAD_IN = VERB_GROUP | COPULAS | JOINERS | {"have", "relative"}
-_LEAD_IN_WORDS = frozenset({"though", "although", "as", "of", "cut", "worn", "kept", "(", ":", "--", "—"})
-_DIRECTIONS = frozenset({"up", "upward", "down", "downward", "forward", "back", "over", "on", "upon", "towards"})
+_LEAD_IN_WORDS = frozenset(
+    {"though", "although", "as", "of", "cut", "worn", "kept", "hangs", "hung", "(", ":", "--", "—"}
+)
+_DIRECTIONS = frozenset(
+    {"up", "upward", "down", "downward", "forward", "back", "over", "on", "upon", "toward", "towards"}
+)
+_MODALS = frozenset({"would", "might", "could", "should", "must", "shall", "will"})
+_CHANGES = frozenset(
+    {"went", "gone", "turned", "turns", "turning", "grow", "grew", "growing", "became", "kept", "suddenly"}
+)
 _LONGEST_LEAD_IN = 7
 _MOST_PREDICATES = 6
 _OPEN_A_PHRASE = JOINERS | {"break", "with", "have"}
@@ -28,28 +36,33 @@ def predicates_of(chunks: Chunks, part: int) -> Iterator[Predicate]:
     for _ in range(_MOST_PREDICATES):
         index = _skip_lead_in(chunks, place)
         lead_in, adjectives = chunks[place:index], chunks.at(index)
-        if adjectives.role != "adjective" or _takes_an_object(chunks, index):
+        if adjectives.role != "adjective" or adjectives.article == "the" or _takes_an_object(chunks, index):
             return
-        if adjectives.article == "the" or (place > part + 1 and lead_in and lead_in[0].text in ("as", "of")):
+        is_a_comparison = place > part + 1 and chunks.at(place).text in ("as", "of")  # "... strong as steel."
+        if is_a_comparison or not _states_what_lasts(chunks[part], lead_in, adjectives):
             return
-        if any(chunk.role in COPULAS for chunk in lead_in):
-            if not has_copula and not _is_subject_of(chunks, part, lead_in):
+        if not has_copula:
+            has_copula = any(chunk.role in COPULAS for chunk in lead_in)
+            if has_copula and not _is_subject_of(chunks, part, lead_in):
                 return
-            has_copula = True
-        elif not has_copula and not _describes_without_a_verb(chunks, part, lead_in, adjectives):
-            return
+            if not has_copula and not _describes_without_a_verb(chunks, part, lead_in, adjectives):
+                return
         negated = any(chunk.role == "not" or chunk.text == "nor" for chunk in lead_in)
-        # "A bright, clear blue" is one colour.
-        modifiers = [
-            token for token in adjectives.modifiers if not (adjectives.determiner and token.word.role == "comma")
-        ]
-        for joins, run in groupby(modifiers, lambda token: token.word.role in JOINERS):
-            tokens = list(run)
-            if joins:
-                negated = negated and tokens[-1].word.text in ("or", "nor")
-            elif not any(token.word.quality == "ignored" for token in tokens):  # "Wide open" is not "wide".
-                yield Predicate(index, tokens, negated)
+        if negated and chunks.at(index + 1).text in ("as", "than", "enough"):
+            return  # A face "not as round as his" may be round or not.
+        yield from _split(adjectives, index, negated=negated)
         place = index + 1
+
+
+def _split(adjectives: Chunk, place: int, *, negated: bool) -> Iterator[Predicate]:
+    """Each of "long, dark brown and wavy" is an attribute, but "a bright, clear blue" is one colour."""
+    modifiers = [token for token in adjectives.modifiers if not (adjectives.determiner and token.word.role == "comma")]
+    for joins, run in groupby(modifiers, lambda token: token.word.role in JOINERS):
+        tokens = list(run)
+        if joins:
+            negated = negated and tokens[-1].word.text in ("or", "nor")
+        elif not any(token.word.quality == "ignored" for token in tokens):  # "Wide open" is not "wide".
+            yield Predicate(place, tokens, negated)
 
 
 def _end_of_subject(chunks: Chunks, part: int) -> int:
@@ -68,6 +81,13 @@ def _skip_lead_in(chunks: Chunks, start: int) -> int:
         if not (chunk.role in _LEAD_IN or chunk.text in _LEAD_IN_WORDS or is_unlisted):
             break
     return index
+
+
+def _states_what_lasts(part: Chunk, lead_in: list[Chunk], adjectives: Chunk) -> bool:
+    """Hair that "turned grey" stays so, but a face that "turned red" or "would be red" is not red."""
+    words = {chunk.text for chunk in lead_in} | {adjectives.modifiers[0].word.text}
+    is_hair = part.body is not None and part.body.category in ("hair", "facial-hair")
+    return words.isdisjoint(_MODALS) and (is_hair or words.isdisjoint(_CHANGES))
 
 
 def _takes_an_object(chunks: Chunks, index: int) -> bool:

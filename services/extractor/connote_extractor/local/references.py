@@ -73,6 +73,13 @@ class References:
         before, subject = self._chunks.at(index), self.subject_at(verb)
         if before.role == "relative" or (before.role == "pronoun" and before.text not in _OBJECTIVE):
             return before
+        opens_a_clause = self._chunks.at(index - 1).text == "for" and self._chunks.at(index - 2).role in (
+            "comma",
+            "break",
+        )
+        is_cut_off = subject is not None and subject.text in _NOMINATIVE and before.role in NOUNS | {"unknown", "verb"}
+        if (before.role in NOUNS and opens_a_clause) or is_cut_off:
+            return before  # "He said that the sum he owed was large": nothing parts a pronoun from its own verb.
         if before.role == "and":  # "A man who sits and has ..." goes on with the relative clause.
             for _, earlier in self._chunks.before(index):
                 if earlier.text == "who":
@@ -89,7 +96,16 @@ class References:
         is_set_off = any(chunk.role in JOINERS for chunk in chunks[place + 1 : index]) or before.text == "("
         if before.text == "(":
             before = chunks.at(place - 1)
-        if before.role == "be" or before.text in ("looks", "looked", "appears", "seems", "seemed", "grew", "grown"):
+        if before.role == "be" or before.text in (
+            "looks",
+            "looked",
+            "appears",
+            "seems",
+            "seemed",
+            "grew",
+            "grown",
+            "going",
+        ):
             described = self.subject_of_verb(place)
         elif is_set_off and before.role in ("person", "name", "pronoun") and before.text not in _OBJECTIVE:
             described = before
@@ -201,7 +217,7 @@ class References:
         if text == "whose":
             return self._antecedent(index)
         if text in _THEY:
-            return self._discourse.they()
+            return (self._group_in_sentence(index) if is_possessor else None) or self._discourse.they()
         if gender == "unknown":
             return THING
         if is_possessor and (holder := self._holder(index, gender)):
@@ -209,6 +225,15 @@ class References:
         # In "the nurse saw her", "her" is not the nurse.
         besides = self.of(self._subject) if text in _OBJECTIVE and not is_possessor else None
         return self._discourse.singular(gender, besides=besides, may_state_gender=not self._has_mixed_pronouns)
+
+    def _group_in_sentence(self, index: int) -> Referent | None:
+        """Whose "their" is: the nearest people or animals, unless a plural subject stands nearer."""
+        for _, chunk in self._chunks.before(index):
+            if chunk.head.word.plural and (chunk.role in ("person", "animal") or chunk is self._subject):
+                return self.of(chunk)
+            if chunk.text in _THEY or chunk.role in BEINGS:
+                break
+        return None
 
     def _holder(self, index: int, gender: Subject) -> Referent | None:
         """Whose "his" or "her" is, when the clause itself says: "a girl with her ...", "the girl shook her ..."."""

@@ -8,8 +8,8 @@ from connote_extractor.local.phrases import Find, category_of, fill, noun_phrase
 from connote_extractor.local.references import References
 from connote_extractor.local.tokens import Token
 
-# With no other trait beside it, "she was pale" tells of a moment and not of her skin.
-_PASSING = frozenset({"pale", "rosy"})
+# With no other trait beside them these seldom describe the body: "she was pale", "he was heavy with sleep".
+_VAGUE = frozenset({"pale", "rosy", "heavy", "broad", "large"})
 _COMPLEMENTS = frozenset({"of", "to", "on", "for", "about", "than", "enough"})
 
 
@@ -25,6 +25,8 @@ def attributive_traits(chunk: Chunk, references: References) -> Iterator[Find]:
         noun = chunk.head.word
         for token in [*chunk.modifiers, chunk.head] if chunk.role == "person" else chunk.modifiers:
             trait = token.word.trait
+            if trait and token.capitalised and chunk.role == "name":
+                continue  # "Ginger Ale".
             if trait and noun.body and trait.category == noun.body.category:  # "A tall figure" names its own noun.
                 phrase = noun_phrase([token.word.plain], noun)
                 yield Find(phrase, token.start, chunk.head.end, owner, False, trait.category, True)
@@ -41,8 +43,10 @@ def predicative_traits(chunks: Chunks, index: int, references: References) -> It
     tokens = chunks[index].modifiers
     after = chunks.at(index + 1)
     if after.text in _COMPLEMENTS or after.role == "auxiliary" or (after.text == "in" and chunks.at(index + 2).body):
-        tokens = tokens[:-1]  # "Short of money", "short in stature".
-    if all(token.word.plain in _PASSING for token in tokens if token.word.trait or token.word.compound):
+        last = tokens[-1].word.trait
+        if last and last.category == "build":
+            tokens = tokens[:-1]  # "Short of money", "short in stature".
+    if all(token.word.plain in _VAGUE for token in tokens if token.word.trait or token.word.compound):
         return
     negated = chunks.at(index - 1).role == "not" or chunks.at(index - 1).text == "nor"
     for token in tokens:
