@@ -100,9 +100,10 @@ def main() -> None:
     if not paths:
         parser.error("the folder has no .txt files")
     print(f"construction: {cpu_seconds(LocalExtractor) * 1000:.0f} ms")
-    words_a_second = time_novels(paths)  # Before spaCy is loaded, so that the peak memory is the extractor's.
-    compare_with_spacy(paths, words_a_second)
+    words_a_second = time_novels(paths)
     time_scaling()
+    # Last, so that spaCy's heap is in neither the peak memory nor the garbage collector's time.
+    compare_with_spacy(paths, words_a_second)
 
 
 if __name__ == "__main__":
