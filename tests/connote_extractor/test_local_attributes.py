@@ -77,6 +77,7 @@ def phrases(text: str) -> list[str]:
         ("a firm jaw", ["a firm jaw"]),
         ("woman, long hair, blue eyes", ["long hair", "blue eyes"]),
         ("woman, tall, long hair", ["a tall build", "long hair"]),
+        ("hair pulled back in a bun", ["a bun"]),
         ("man with beard", ["a beard"]),
         ("a hand with long nails holding a cup", ["long nails"]),
         ("A Tall Woman With Red Hair Holds A Cat", ["a tall build", "red hair"]),

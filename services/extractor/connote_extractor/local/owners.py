@@ -157,9 +157,13 @@ class Owners:
         if link not in _NEXT_TO_A_PART and not (link == "of" and self._last_part == index - 2):
             return None
         last = self._chunks[self._last_part].body
-        if body.reach == "ambiguous" and last and last.category != body.category:
+        ownership = self.of[self._last_part]._replace(negated=False)
+        if body.reach != "ambiguous" or last is None:
+            return ownership
+        if last.category != body.category:
             return None
-        return self.of[self._last_part]._replace(negated=False)
+        # Hair in a bun settles which sense of "bun" is meant, even if nobody is named.
+        return ownership._replace(tie="close") if body.stands_alone and last.reach == "human" else ownership
 
     def _listed(self, index: int) -> Ownership | None:
         """A later item of a list, or a keyword after a person: "woman, long hair"."""
