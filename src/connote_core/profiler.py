@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from statistics import fmean
 
 from connote_core.engine import Engine, Inputs, Results, ResultT
+from connote_core.errors import ConnoteError
 from connote_core.items import Item, Slot, as_items, in_place, usable, windows
 from connote_core.patience import when_there_is_room
 from connote_core.protocols import Extractor, Predictor
@@ -89,10 +90,16 @@ async def _window_by_window(
     work: Callable[[Sequence[Item]], Awaitable[list[ResultT | FailedItem]]],
     first: int | None = None,
 ) -> Results[ResultT]:
-    for number, window in enumerate(
-        windows(slots, max_items=_WINDOW_ITEMS, max_characters=_WINDOW_CHARACTERS, first=first)
-    ):
-        results = await (work(usable(window)) if number == 0 else when_there_is_room(work, usable(window)))
+    """A refusal of the first window refuses the whole call. After that, every item gets a result or a failure."""
+    grouped = windows(slots, max_items=_WINDOW_ITEMS, max_characters=_WINDOW_CHARACTERS, first=first)
+    for number, window in enumerate(grouped):
+        items = usable(window)
+        try:
+            results = await (when_there_is_room(work, items) if number else work(items))
+        except ConnoteError as error:
+            if not number:
+                raise
+            results = [item.failed(Failure.of(error)) for item in items]
         for result in in_place(window, results):
             yield result
 

@@ -1,6 +1,7 @@
 """Whatever Connote stores carries a format version and appears whole or not at all."""
 
 import json
+import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -50,14 +51,12 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write a file or folder at, which takes the place of `path` if all goes well."""
     path = path.resolve()
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
-    previous = draft.with_suffix(".previous")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield draft
-        if path.is_dir():  # A folder, unlike a file, cannot be replaced in one step.
-            path.rename(previous)
+        if path.is_dir():
+            path.rmdir()  # Only an empty one gives way.
         draft.replace(path)
-        shutil.rmtree(previous, ignore_errors=True)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error
     finally:
@@ -68,6 +67,9 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def require_unused(folder: Path) -> None:
-    """Refuse an output folder that holds anything, before long work starts and so that nothing is overwritten."""
+    """Refuse an output folder that holds anything or cannot be written, before long work starts."""
+    nearest = next((parent for parent in folder.resolve().parents if parent.exists()), folder)
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"cannot write {folder}: {nearest} is not a writable folder")
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise InputError(f"{folder} already exists; choose a new or empty folder")

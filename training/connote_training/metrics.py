@@ -64,19 +64,18 @@ def require_enough_to_calibrate(count: int) -> None:
 
 
 def margins_from(errors: Matrix) -> Margins:
-    """Split-conformal margins: they hold 90% of new errors that are like these, whatever their distribution."""
+    """Margins that hold 90% of new errors like these, with no assumption that they are normal."""
     require_enough_to_calibrate(len(errors))
-    woman, man, nonbinary = errors.T
-    columns = {
-        "woman": woman,
-        "man": man,
-        "nonbinary": nonbinary,
-        "woman_man": woman - man,
-        "woman_nonbinary": woman - nonbinary,
-        "man_nonbinary": man - nonbinary,
-    }
-    rank = math.ceil((len(errors) + 1) * COVERAGE) - 1
-    return Margins(**{name: round(float(np.sort(np.abs(column))[rank]), 3) for name, column in columns.items()})
+    differences = errors[:, [0, 0, 1]] - errors[:, [1, 2, 2]]
+    margins = [*_conformal_margins(errors), *_conformal_margins(differences)]
+    return Margins(**{name: round(margin, 3) for name, margin in zip(Margins.model_fields, margins, strict=True)})
+
+
+def _conformal_margins(errors: Matrix) -> list[float]:
+    """Each column has its own scale, but they share one quantile: a hundred errors place a tail only roughly."""
+    scales = np.sqrt(np.mean(errors**2, axis=0)) + 1e-9
+    scaled = np.sort(np.abs(errors / scales), axis=None)
+    return [float(scale * scaled[math.ceil((len(scaled) + 1) * COVERAGE) - 1]) for scale in scales]
 
 
 def coverage(errors: Matrix, margins: Margins) -> float:

@@ -11,10 +11,10 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from connote_core.errors import ModelError, OverloadedError, UnavailableError
 from connote_core.patience import when_there_is_room
@@ -22,6 +22,8 @@ from connote_core.types import Failure
 from connote_predictor.backends.base import Backend, RawRating
 
 Outcome = RawRating | Failure
+
+_T = TypeVar("_T")
 
 _log = logging.getLogger(__name__)
 
@@ -141,9 +143,8 @@ class Batcher:
                 self._run(batch)
 
     def _tokenise(self, fresh: Sequence[_Work]) -> None:
-        if not fresh:
-            return
-        for work, tokens in zip(fresh, self._backend.tokenise([work.phrase for work in fresh]), strict=True):
+        tokenised = self._attempt(self._backend.tokenise, [work.phrase for work in fresh]) if fresh else []
+        for work, tokens in zip(fresh, tokenised, strict=True):
             if isinstance(tokens, Failure):
                 work.tokens, work.started = (), True
                 self._finish([work], [tokens])
@@ -175,25 +176,26 @@ class Batcher:
         return batch
 
     def _run(self, batch: Sequence[_Work]) -> None:
+        outcomes = self._attempt(self._backend.rate, [work.tokens for work in batch])
+        self.totals.batches += 1
+        self.totals.phrases += len(batch)
+        self.totals.tokens += sum(len(work.tokens) for work in batch)
+        self._finish(batch, [_finite(outcome) for outcome in outcomes])
+
+    def _attempt(self, step: Callable[[Sequence[Any]], Sequence[_T]], inputs: Sequence[Any]) -> list[_T | Failure]:
         """Halve a batch that fails, which gets past a lack of memory and isolates a bad phrase."""
-        self._busy_since = time.monotonic()
         try:
-            outcomes = [_finite(rated) for rated in self._backend.rate([work.tokens for work in batch])]
+            return list(step(inputs))
         except Exception as error:
             fault = type(error).__name__  # The message might quote a user's text.
-        else:
-            self.totals.batches += 1
-            self.totals.phrases += len(batch)
-            self.totals.tokens += sum(len(work.tokens) for work in batch)
-            self._finish(batch, outcomes)
-            return
+        finally:
+            self._busy_since = time.monotonic()
         # Outside the handler, so that the traceback has let go of the failed batch's memory.
-        _log.warning("the model raised %s on a batch of %d", fault, len(batch))
-        if len(batch) == 1:
-            self._finish(batch, [Failure.of(ModelError(f"the model failed on this phrase ({fault})"))])
-        else:
-            self._run(batch[: len(batch) // 2])
-            self._run(batch[len(batch) // 2 :])
+        _log.warning("the model raised %s on a batch of %d", fault, len(inputs))
+        if len(inputs) == 1:
+            return [Failure.of(ModelError(f"the model failed on this phrase ({fault})"))]
+        half = len(inputs) // 2
+        return self._attempt(step, inputs[:half]) + self._attempt(step, inputs[half:])
 
     def _finish(self, batch: Sequence[_Work], outcomes: Sequence[Outcome]) -> None:
         with self._changed:
@@ -207,7 +209,7 @@ class Batcher:
                         caller.done.set_result(None)
 
 
-def _finite(rated: RawRating) -> Outcome:
-    if math.isfinite(sum(rated.ratings)):
-        return rated
+def _finite(outcome: Outcome) -> Outcome:
+    if isinstance(outcome, Failure) or math.isfinite(sum(outcome.ratings)):
+        return outcome
     return Failure.of(ModelError("the model gave a rating that is not a number"))

@@ -27,7 +27,7 @@ class Phrase(Record):
 class _Request(Record):
     """Items are only described here. They are checked later, one by one, so that a bad one fails alone."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", defer_build=False)
 
 
 class AttributesRequest(_Request):

@@ -83,7 +83,7 @@ def _line_records(lines: Iterable[str]) -> Iterator[_PlacedRecord]:
 
 def _parsed(line: str, place: str) -> object:
     try:
-        return json.loads(line)
+        return json.loads(line.rstrip())
     except _JSON_ERRORS as error:
         where = f" at column {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else ""
         return Unreadable(f"{place} is not valid JSON{where}: {_reason(error)}")

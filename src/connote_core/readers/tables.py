@@ -35,7 +35,7 @@ def read_table(lines: Iterator[str], is_header: Callable[[Sequence[str]], bool])
     """Find the header near the top. Where `is_header` accepts no line, take the first of the usual width."""
     head = list(islice(lines, _HEADER_SEARCH_LINES))
     best: tuple[tuple[bool, ...], str, Row] | None = None
-    for separator in (*_SEPARATORS, _NO_SEPARATOR):
+    for separator in (_NO_SEPARATOR, *_SEPARATORS):
         rows = list(_rows(iter(head), separator, first_line=1))
         for position, row in enumerate(rows):
             names = [cell.strip() for cell in row.cells]
@@ -69,7 +69,7 @@ def table_inputs(lines: Iterator[str], field: TextField, warn: Warn) -> Iterator
     names = table.header.cells
     if table.header.line > 1:
         warn(f"the header is on line {table.header.line}; the lines above it were skipped")
-    text_column = names.index(field.choose(names))
+    text_column = names.index(field.choose(list(dict.fromkeys(names))))
     id_name = find_name(names, "id")
     id_column = None if id_name is None else names.index(id_name)
     if id_name is None and not field.matches(names):

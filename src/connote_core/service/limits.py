@@ -11,7 +11,10 @@ from connote_core.types import Limits
 
 
 class BodyLimit:
-    """Refuses by `Content-Length` before reading anything, and without one as soon as the limit is passed."""
+    """Refuses by `Content-Length` before reading anything, and without one as soon as the limit is passed.
+
+    FastAPI's own limit is newer than the releases that vLLM allows.
+    """
 
     def __init__(self, app: ASGIApp, max_bytes: int) -> None:
         self._app = app

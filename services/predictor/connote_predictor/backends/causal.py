@@ -4,6 +4,7 @@ import logging
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import torch
@@ -13,13 +14,10 @@ from connote_predictor.backends.base import ModelChoice, RawRating, too_many_tok
 from connote_predictor.backends.lite import LiteBackend
 from connote_predictor.causal.devices import choose_device, choose_dtype
 from connote_predictor.causal.export import write_merged
-from connote_predictor.causal.poolers import Pooler, transformers_pooler, vllm_pooler
+from connote_predictor.causal.poolers import BATCH_TOKENS, Pooler, transformers_pooler, vllm_pooler
 from connote_predictor.causal.release import Release
 from connote_predictor.causal.template import MAX_TOKENS, as_ratings, encode, sentences
 from connote_predictor.hub import RELEASED_MODEL, model_name
-
-# Attention over a tree grows with the square of its size, so a narrow model on a CPU wants small ones.
-_BATCH_TOKENS = {"cpu": 1024, "gpu": 4096, "vllm": 16_384}
 
 _log = logging.getLogger(__name__)
 
@@ -46,10 +44,10 @@ class CausalBackend:
         dtype = choose_dtype(choice.dtype, device)
         self._pool: Pooler
         if kind == "vllm":
-            self.batch_tokens = _BATCH_TOKENS["vllm"]
+            self.batch_tokens = BATCH_TOKENS["vllm"]
             self._pool = _vllm_pooler(release, dtype)
         else:
-            self.batch_tokens = _BATCH_TOKENS["cpu" if device.type == "cpu" else "gpu"]
+            self.batch_tokens = BATCH_TOKENS["cpu" if device.type == "cpu" else "gpu"]
             # The vocabulary head is left behind: it never reaches the device, and no logits are computed.
             self._pool = transformers_pooler(release.merged_model(dtype).base_model.to(device), self._tokenizer)
 
@@ -75,8 +73,8 @@ class CausalBackend:
 
 
 def _vllm_pooler(release: Release, dtype: torch.dtype) -> Pooler:
-    import vllm  # noqa: F401 (fail before the slow merge)
-
+    if not find_spec("vllm"):  # Known before the slow merge.
+        raise ModuleNotFoundError(name="vllm")
     dtype_name = str(dtype).removeprefix("torch.")
     if release.is_merged:
         return vllm_pooler(release.folder, dtype_name)

@@ -1,6 +1,7 @@
 """The engines that turn sentences into mean hidden states: transformers and vLLM."""
 
 import logging
+import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,9 @@ from connote_predictor.causal.template import MAX_TOKENS, PREFIXES, TokenIds, en
 from connote_predictor.causal.tree import TreePooler
 
 Pooler = Callable[[Sequence[TokenIds]], Tensor]
+
+# Attention over a tree grows with the square of its size, so a narrow model on a CPU wants small ones.
+BATCH_TOKENS = {"cpu": 1024, "gpu": 4096, "vllm": 16_384}
 
 _PROBE_PHRASES = ("a firm jaw", "a long thin face with a pointed chin")
 # Relative to the size of the states. Half precision differs this much by rounding alone.
@@ -43,7 +47,11 @@ def transformers_pooler(decoder: Any, tokenizer: Any) -> Pooler:
     return plain
 
 
-def vllm_pooler(merged_folder: Path, dtype: str, **engine_options: Any) -> Pooler:
+def vllm_pooler(merged_folder: Path, dtype: str) -> Pooler:
+    os.environ.setdefault("VLLM_NO_USAGE_STATS", "1")
+    # Connote has threads running by now, and a forked engine would inherit their locks.
+    os.environ.setdefault("VLLM_WORKER_MULTIPROC_METHOD", "spawn")
+    os.environ.setdefault("VLLM_LOGGING_STREAM", "ext://sys.stderr")  # Standard output is for results.
     from vllm import LLM
     from vllm.config import PoolerConfig
 
@@ -57,7 +65,6 @@ def vllm_pooler(merged_folder: Path, dtype: str, **engine_options: Any) -> Poole
         trust_remote_code=False,
         # A mean needs the state of every token, and vLLM's prefix cache keeps only keys and values.
         enable_prefix_caching=False,
-        **engine_options,
     )
 
     def pool(sequences: Sequence[TokenIds]) -> Tensor:

@@ -10,6 +10,7 @@ merges across the end of a prefix only shares a little less.
 
 from collections.abc import Sequence
 from copy import copy
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,8 @@ class TreePooler:
     @torch.inference_mode()
     def __init__(self, decoder: Any, prefixes: Sequence[TokenIds]) -> None:
         self._decoder = decoder
+        # transformers renamed this argument after the releases that vLLM allows.
+        self._cache_argument = "cache" if "cache" in signature(decoder.forward).parameters else "past_key_values"
         self._trunk = TokenTree()
         for prefix in prefixes:
             self._trunk.add(prefix)
@@ -84,8 +87,8 @@ class TreePooler:
             input_ids=torch.tensor([tree.tokens[first:]], device=device),
             position_ids=torch.tensor([tree.depths[first:]], device=device),
             attention_mask=mask,
-            past_key_values=cache,
             use_cache=True,
+            **{self._cache_argument: cache},
         ).last_hidden_state
         return hidden[0].float()
 
