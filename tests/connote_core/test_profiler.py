@@ -1,0 +1,102 @@
+from itertools import repeat
+
+import pytest
+
+from connote_core.errors import InputError, ModelError, OverloadedError
+from connote_core.profiler import Profiler
+from connote_core.types import Failure, Limits, Mention, Ratings
+from tests.support.fakes import FakeBackend, predictor_on
+
+pytestmark = pytest.mark.anyio
+
+
+class ListedExtractor:
+    """Reads "0:tall|1:!bald" as person 0 being tall and person 1 not being bald."""
+
+    async def extract(self, texts):
+        return [Failure(code="model_error", detail="no") if text == "fail" else self._mentions(text) for text in texts]
+
+    def _mentions(self, text):
+        return [
+            Mention(
+                phrase=part[2:].lstrip("!"),
+                start=0,
+                end=1,
+                person=int(part[0]),
+                subject="unknown",
+                negated="!" in part,
+                category="body",
+            )
+            for part in text.split("|")
+            if part
+        ]
+
+
+def profiler(backend=None, **limits):
+    return Profiler(ListedExtractor(), predictor_on(backend or FakeBackend()), limits=Limits(**limits))
+
+
+async def test_people_average_their_own_attributes_that_are_not_negated():
+    profile = await profiler().profile("0:aaaaaaaaaa|1:bb|0:cccccccccccccccccccc|0:!d|2:!e")
+    assert [person.ratings for person in profile.people] == [
+        Ratings(woman=2.5, man=4, nonbinary=3),
+        Ratings(woman=1.2, man=4, nonbinary=3),
+        None,
+    ]
+    assert [person.lean for person in profile.people] == [-1.5, -2.8, None]
+
+
+async def test_empty_text_gives_an_empty_profile():
+    assert (await profiler().profile("")).model_dump() == {
+        "index": 0,
+        "id": "0",
+        "model": "fake",
+        "attributes": [],
+        "people": [],
+    }
+
+
+async def test_each_kind_of_bad_item_fails_in_its_place():
+    inputs = ["0:a", 5, "x" * 61, "fail", "0:" + "w " * 21, "0:b"]
+    results = [result async for result in profiler(max_description_characters=60).profile_many(inputs)]
+    assert [result.index for result in results] == [0, 1, 2, 3, 4, 5]
+    assert [result.error.code for result in results[1:5]] == [
+        "invalid_type",
+        "text_too_long",
+        "model_error",
+        "phrase_too_long",
+    ]
+    assert results[2].error.detail == "text has 61 characters; the limit is 60"
+    assert [results[0].attributes[0].phrase, results[5].attributes[0].phrase] == ["a", "b"]
+
+
+async def test_a_single_call_raises_the_kind_of_its_failure():
+    with pytest.raises(InputError, match="limit is 300") as raised:
+        await profiler().score("x" * 301)
+    assert raised.value.code == "phrase_too_long"
+    with pytest.raises(ModelError):
+        await profiler().extract("fail")
+
+
+async def test_the_first_profile_does_not_wait_for_the_rest_of_an_endless_input():
+    backend = FakeBackend()
+    results = profiler(backend).profile_many(repeat("0:a"))
+    assert (await anext(results)).index == 0
+    assert backend.batches == [["a"]]
+    await results.aclose()
+
+
+async def test_a_full_queue_refuses_a_new_caller_but_not_one_that_is_under_way():
+    predictor = predictor_on(FakeBackend())
+    predict, refusals = predictor.predict, iter([True, False, True, True, False])
+
+    async def sometimes_full(phrases, lookup):
+        if next(refusals):
+            raise OverloadedError("full")
+        return await predict(phrases, lookup=lookup)
+
+    predictor.predict = sometimes_full
+    with pytest.raises(OverloadedError):
+        await Profiler(ListedExtractor(), predictor).profile("0:a")
+    results = Profiler(ListedExtractor(), predictor).profile_many(["0:a", "0:b"])
+    assert [result.attributes[0].phrase async for result in results] == ["a", "b"]

@@ -1,0 +1,84 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import connote_training
+from connote_core.errors import InputError
+from connote_predictor.backends.lite import BUNDLED_MODEL
+from connote_predictor.ratings_file import BUNDLED_RATINGS
+from connote_training.extraction_evaluation import read_labelled, same_attribute
+from tests.support.processes import run_connote
+
+
+def evaluate(*arguments):
+    return json.loads(run_connote("evaluate", *arguments, "--format", "json").stdout)
+
+
+def test_lookups_are_off_and_a_server_scores_the_same(server_url):
+    figures = evaluate("--ratings", BUNDLED_RATINGS)
+    assert 0.3 < figures["rmse"]["pooled"]["value"] < 0.68
+    assert figures == evaluate("--ratings", BUNDLED_RATINGS, "--url", server_url)
+
+
+def test_calibrating_gives_a_folder_intervals(tmp_path):
+    folder = shutil.copytree(BUNDLED_MODEL, tmp_path / "model", ignore=shutil.ignore_patterns("calibration.json"))
+    assert evaluate("--ratings", BUNDLED_RATINGS, "--model", folder, "--calibrate")["coverage"] is None
+    assert evaluate("--ratings", BUNDLED_RATINGS, "--model", folder)["coverage"] == pytest.approx(0.9, abs=0.015)
+
+
+def test_the_embedded_model_cannot_be_recalibrated_by_accident():
+    assert "--model must name one" in run_connote("evaluate", "--ratings", BUNDLED_RATINGS, "--calibrate").stderr
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("long brown hair", "brown hair", True),
+        ("a grey moustache", "gray mustaches", True),
+        ("white teeth", "a white tooth", True),
+        ("a beard", "his beard", True),
+        ("a beard", "a long beard", False),
+        ("long hair", "long legs", False),
+        ("long red wavy hair", "long dark thin hair", False),
+        ("", "", False),
+    ],
+)
+def test_when_two_phrases_are_the_same_attribute(first, second, same):
+    assert same_attribute(first, second) is same_attribute(second, first) is same
+
+
+def test_extraction_figures(tmp_path):
+    rows = [
+        {"sentence": "She has long red hair and freckles.", "attributes": ["long hair", {"text": "red hair"}]},
+        {
+            "sentence": "He has no beard.",
+            "attributes": [{"phrase": "a beard", "subject": "woman", "negated": True}, "a scar"],
+        },
+    ]
+    (tmp_path / "labels.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert evaluate("--extraction", tmp_path / "labels.jsonl") == {
+        "sentences": 2,
+        "failed": 0,
+        "precision": 0.667,
+        "recall": 0.75,
+        "f1": 0.706,
+        "subject_accuracy": 0,
+        "negation_accuracy": 1,
+    }
+
+
+def test_the_extractor_keeps_its_score_on_the_tuning_set():
+    figures = evaluate("--extraction", Path(connote_training.__file__).with_name("extraction_set") / "dev.jsonl")
+    assert figures["f1"] >= 0.85
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("", "no labelled sentences"), ("\n{", "line 2 is not valid JSON"), ('{"sentence": "a"}', "line 1: attributes")],
+)
+def test_bad_labels_name_the_cause(tmp_path, content, cause):
+    (tmp_path / "labels.jsonl").write_text(content)
+    with pytest.raises(InputError, match=cause):
+        read_labelled(tmp_path / "labels.jsonl")
