@@ -12,6 +12,7 @@ _CONTENT = NOUNS | {"adjective", "unknown"}
 _OPEN_AN_OBJECT = frozenset({"a", "an", "the", "no", "some", "his", "her", "my"})
 _ONLY_OF_PEOPLE = frozenset({"who", "whom", "wearing", "wears", "wore", "dressed", "smiles", "smiling"})
 _AGENT_ENDINGS = ("er", "or", "ess", "ant", "ee")
+_HUES = frozenset({"color", "colour", "hue", "tint"})
 _MOST_POSSESSORS = 3
 _LOOK_AHEAD = 8
 
@@ -98,6 +99,8 @@ class _Chunker:
                 if phrase.role == "adjective":  # "A dark shade of brown" is dark brown.
                     shades = [token for token in measure.modifiers if token.word.quality == "colour"]
                     phrase.modifiers = [*shades, *phrase.modifiers]
+                elif not phrase.modifiers and phrase.head.word.uncountable:  # "A thick mop of hair" is thick hair.
+                    phrase.modifiers = [t for t in measure.modifiers if t.word.quality in ("colour", "physical")]
             else:
                 break
         # A "figure" is a person, unless somebody has it.
@@ -130,9 +133,13 @@ class _Chunker:
             self._index -= len(modifiers) - len(traits)
             return Chunk("adjective", traits[-1], modifiers=traits)
         word = self._word()
+        if word.text in _HUES and is_predicate and modifiers and modifiers[-1].word.quality == "colour":
+            self._take()  # "Her hair is a dark brown colour."
+            return Chunk("adjective", modifiers[-1], determiner, modifiers)
         if word.quality and word.role in NOUNS and (not opened or (is_predicate and word.quality == "colour")):
             modifiers.append(self._take())  # "Her hair is blonde" brings in nobody new.
-        elif word.body and word.role == "adverb" and opened:  # "Her back", but not "pulled back".
+        elif word.body and opened and (word.role == "adverb" or (word.role == "become" and modifiers)):
+            # "Her back" and "a bold look", but not "pulled back" or "made her look".
             return Chunk("body", self._take(), determiner, modifiers, possessors)
         elif word.body and not (opened or modifiers) and self._stands_as_a_verb():
             return Chunk("verb", self._take())

@@ -13,6 +13,9 @@ MEMBERS = frozenset({"one", "other", "another"})
 JOINERS = frozenset({"comma", "and"})
 VERB_GROUP = frozenset({"auxiliary", "adverb", "degree", "not"})
 
+_PLACING = frozenset({"of", "in", "into", "on", "upon", "about", "around", "across", "between", "under", "beneath"})
+_PAST = frozenset({"was", "were", "had", "seemed", "saw"})
+
 # Every search gives up at some distance, which keeps time linear in a sentence of any length.
 _FARTHEST_SKIP = 8
 _FARTHEST_SEARCH = 24
@@ -48,6 +51,10 @@ class Chunk:
         return self.role == "thing" and self.head.word.role == "unknown"
 
     @property
+    def suits_only_people(self) -> bool:
+        return any(token.word.suits_only_people for token in self.modifiers)
+
+    @property
     def is_finite_verb(self) -> bool:
         if self.role == "unknown":
             return self.text.endswith(("ed", "s"))
@@ -73,6 +80,40 @@ class Chunks(list[Chunk]):
     def before(self, index: int) -> Iterator[tuple[int, Chunk]]:
         """The chunks to the left with their indices, nearest first."""
         return ((place, self[place]) for place in range(index - 1, max(-1, index - _FARTHEST_SEARCH), -1))
+
+    def is_a_likeness(self, index: int) -> bool:
+        """Whether a possessor only says what a part is like: "she has an angel's face"."""
+        possessors = self[index].possessors
+        is_indefinite = len(possessors) == 1 and possessors[0].article in ("a", "an")
+        is_held = self.at(index + 1).role == "preposition"  # "She has a baby's hand in hers."
+        return is_indefinite and self.at(index - 1).role == "have" and not is_held
+
+    def may_follow_its_adjective(self, index: int) -> bool:
+        """As in "broad of shoulder" and "puffy under the eyes"."""
+        part, link = self[index], self.at(index - 1).text
+        if part.modifiers or part.possessors or part.body is None or part.body.stands_alone:
+            return False
+        may_be_of_a_garment = self.at(index - 4).role == "relative"  # "A coat that is tight across the chest."
+        is_placed = link in ("about", "across", "under") and part.article == "the" and not may_be_of_a_garment
+        return link in ("of", "in") or is_placed
+
+    def detail_of(self, index: int) -> Chunk | None:
+        """The "curve" in "the soft curve of her cheek"."""
+        detail, link = self.at(index - 2), self.at(index - 1)
+        return detail if detail.head.word.is_a_detail and link.text in _PLACING else None
+
+    def parts_near(self, index: int) -> list[tuple[Chunk, Body]]:
+        """The other body words around a chunk, less those that have other senses."""
+        chunks = (chunk for _, chunk in (*self.before(index), *self.after(index)))
+        return [(chunk, body) for chunk in chunks if (body := chunk.body) and body.reach != "ambiguous"]
+
+    def is_in_a_story(self, index: int) -> bool:
+        """Stories are told in the past tense, and pictures described in the present."""
+        return any(chunk.text in _PAST for _, chunk in (*self.before(index), *self.after(index)))
+
+    def is_in_a_portrait(self, index: int) -> bool:
+        """Whether a part nearby is one that only people have, or is described as only theirs are."""
+        return any(body.reach == "human" or part.suits_only_people for part, body in self.parts_near(index))
 
     def after(self, index: int) -> Iterator[tuple[int, Chunk]]:
         return ((place, self[place]) for place in range(index + 1, min(len(self), index + _FARTHEST_SEARCH)))

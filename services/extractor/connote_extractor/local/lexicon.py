@@ -55,7 +55,7 @@ class Word:
     text: str
     role: Role
     plain: str = ""
-    """How a phrase spells it: "the bluest eyes" gives "blue eyes"."""
+    """How a phrase spells it: "the bluest eyes" gives "blue eyes", and "cheek-bones" keeps its hyphen."""
     quality: Quality | None = None
     """Set for a listed modifier, which may be a noun as well, like "chestnut"."""
     looks_adjectival: bool = False
@@ -67,6 +67,12 @@ class Word:
     compound: Compound | None = None
     category: str | None = None
     """Set for a modifier that decides its phrase's category, like "scarred"."""
+    is_a_detail: bool = False
+    """Like "curve" and "hollow", which are of the body when the text says on which part they are."""
+    is_a_material: bool = False
+    """Like "flint" in "eyes of flint"."""
+    is_vague: bool = False
+    """Like "air" and "look", which are of the body only in a story's list of its parts."""
     is_only_a_trait: bool = False
     """True of "tall", which is listed only as said of people, and not of "short"."""
     is_trigger: bool = False
@@ -124,6 +130,12 @@ class Lexicon:
         plural = f"{noun.text}s"
         return self.word(plural) if plural in self._participles.values() else noun
 
+    def adjective_of(self, noun: Word) -> Word | None:
+        """The listed modifier in a noun such as "whiteness" or "ruddiness"."""
+        stem = noun.text.removesuffix("ness")
+        adjective = self.word(re.sub("i$", "y", stem))
+        return adjective if stem != noun.text and adjective.quality in ("colour", "physical") else None
+
     def _add(self, entry: Entry) -> None:
         terms = entry.terms
         match entry.keys:
@@ -142,13 +154,13 @@ class Lexicon:
                 self._genders |= dict.fromkeys(terms, cast(Subject, gender))
                 if table != "genders":
                     self._roles |= dict.fromkeys(terms, "person" if table == "people" else "title")
-            case ("idioms" as mark,) | ("nouns", "uncountable" | "plural" as mark):
+            case ("idioms" as mark,) | ("nouns", "uncountable" | "plural" | "detail" | "material" | "vague" as mark):
                 self._marked[mark].update(terms)
             case (_, role):
                 self._roles |= dict.fromkeys(terms, cast(Role, role))
 
     def _classify(self, spelling: str) -> Word:
-        text = normalise(spelling)
+        text = written = normalise(spelling)
         if "-" in text:
             text = self._unhyphenated("".join(text.split()) if "\n" in text else text)
         lemma = self._lemma(text)
@@ -160,10 +172,11 @@ class Lexicon:
             role, gender = ("adjective", gender) if quality else self._guess(text, is_lower=spelling.islower())
         body = self._bodies.get(lemma)
         trait = self._traits.get(stem)
+        is_vague = lemma in self._marked["vague"]
         return Word(
             text,
             role,
-            plain=stem if text.endswith("est") else text,
+            plain=stem if text.endswith("est") else written if written.replace("-", "") == text else text,
             quality=quality,
             looks_adjectival=role == "unknown" and ("-" in text or bool(_ADJECTIVE_ENDING.search(text))),
             plural=text in self._marked["plural"] or bool(_PLURAL_ENDING.search(text)) or text == "men",
@@ -173,8 +186,11 @@ class Lexicon:
             trait=trait,
             compound=compound,
             category=self._categories.get(text),
+            is_a_detail=not self._marked["detail"].isdisjoint((text, text.removesuffix("s"))),
+            is_a_material=text in self._marked["material"],
+            is_vague=is_vague,
             is_only_a_trait=bool(trait or compound) and stem not in self._qualities,
-            is_trigger=bool(body or trait or compound) or text in self._triggers,
+            is_trigger=(bool(body or trait or compound) or text in self._triggers) and not is_vague,
             ends_compounds=text in self._participles or f"-{text}" in self._qualities,
             refers=(role in _REFERRING and text not in ("it", "its")) or (role == "unknown" and spelling.istitle()),
         )

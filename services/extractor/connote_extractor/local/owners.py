@@ -84,9 +84,12 @@ class Owners:
         possessor = chunk.possessors[-1]
         if possessor.role == "person" and self._chunks.at(index - 1).role == "have" and chunk.modifiers:
             return None  # She who has her father's big nose is not her father.
+        if self._chunks.is_a_likeness(index) and (holder := self._linked(index, body)):
+            return holder
         owner = self.references.of(possessor) or THING
-        if owner is THING and body.reach == "human" and possessor.text == "their":
-            owner = Referent("person")
+        is_unsure = possessor.text in ("their", "whose") or possessor.is_unlisted
+        if owner is THING and is_unsure and (body.reach == "human" or chunk.suits_only_people):
+            owner = Referent("person")  # Whoever has a beard or a kind face.
         return Ownership(owner)
 
     def _linked(self, index: int, body: Body | None) -> Ownership | None:
@@ -106,11 +109,15 @@ class Owners:
             holder, tie = self._attachment(place, body)
         elif link.text == "of" and body and before.role in ("person", "be") and chunks[index].article != "the":
             holder = before if before.role == "person" else self.references.subject_of_verb(place - 1)
+        elif link.text == "of" and category == "build" and before.role in JOINERS and chunks[index].article != "the":
+            holder = self.references.subject_at(place)  # "He was fair, and of slight build."
         else:
             return None
         owner = self.references.of(holder)
         is_unsure = before.text == "to" or (holder is not None and (holder.is_unlisted or holder.text in MEMBERS))
-        if owner is None or (owner is THING and is_unsure and body and body.reach == "human"):
+        if owner is None:
+            return None
+        if owner is THING and is_unsure and body and (body.reach == "human" or chunks.is_in_a_portrait(index)):
             return None
         group = chunks[max(0, chunks.skip(place - 1, VERB_GROUP, -1)) : index]
         negated = link.text in _DENIALS or any(chunk.role == "not" for chunk in group)
@@ -207,12 +214,18 @@ class Owners:
             return False
         if chunks.at(index - 1).text == "for":  # "Shampoo for dry hair" describes nobody.
             return body.reach == "human" and chunk.article == "the"
-        if body.reach == "human" or any(token.word.suits_only_people for token in chunk.modifiers):
+        if body.reach == "human" or chunk.suits_only_people:
+            return True
+        if "animal" in self.references.kinds and chunk.text not in ("hand", "hands"):
+            return False
+        subject = self.references.subject_at(index) or chunk
+        follows_a_thing = self.references.of(subject) is THING and subject.role != "body"
+        # A story's parts are mostly its characters', where a picture's are often a thing's.
+        is_characteristic = chunks.is_in_a_portrait(index) or (chunks.is_in_a_story(index) and body.category != "body")
+        if is_characteristic and not (subject.role == "thing" and not subject.is_unlisted):
             return True
         if "person" in kinds:
-            subject = self.references.subject_at(index)
-            follows_a_thing = self.references.of(subject) is THING and subject is not chunk
-            return "animal" not in self.references.kinds and not (follows_a_thing and chunk.article != "the")
+            return not follows_a_thing or chunk.article == "the"
         # With nobody about, a part is a person's when it is itself what a caption shows: "a hand holding a cup".
         after = chunks.at(index + 1)
         acts = chunk.article != "the" and (after.role == "with" or after.text.endswith("ing"))
@@ -224,11 +237,15 @@ class Owners:
         after = self._chunks.at(index + 2)
         if self._chunks.at(index + 1).text != "of" or after.head.word.quality == "colour":
             return None
+        if after.text in MEMBERS or _is_a_quality(after):
+            return None
         if after.role not in NOUNS:
             return THING if after.role == "unknown" and self.of[index].tie == "none" and body.reach != "human" else None
         owner = self.references.of(after)
         is_a_material = not (after.determiner or after.possessors)
         if owner is THING and body.reach == "human" and (after.is_unlisted or is_a_material):
+            return None
+        if after.is_unlisted and after.determiner and body.category == "face" and self._chunks[index].suits_only_people:
             return None
         return None if after.role == "body" and is_a_material else owner
 
@@ -245,6 +262,11 @@ class Owners:
             if chunk.role in BEINGS or chunk.role in ("break", "pronoun"):
                 break
         return None
+
+
+def _is_a_quality(chunk: Chunk) -> bool:
+    """In "eyes of flint" and "teeth of a pearly whiteness", what follows "of" owns nothing."""
+    return chunk.article != "the" and (chunk.head.word.is_a_material or chunk.text.endswith("ness"))
 
 
 def _could_be_of_a_garment(body: Body, part: Chunk) -> bool:

@@ -26,7 +26,7 @@ class Find(NamedTuple):
 
 
 def noun_phrase(modifiers: Sequence[str], noun: Word) -> str:
-    words = " ".join([*modifiers, noun.text])
+    words = " ".join([*modifiers, noun.plain])
     return words if noun.plural or noun.uncountable else _with_article(words)
 
 

@@ -32,6 +32,28 @@ class Predicate(NamedTuple):
 
 def predicates_of(chunks: Chunks, part: int) -> Iterator[Predicate]:
     """As in "her hair was black and wavy", "his eyes bright", "hair of gold" and "his beard, once red, was grey"."""
+    return iter([*_adjacent(chunks, part)] or _after_the_verb(chunks, part))
+
+
+def _after_the_verb(chunks: Chunks, part: int) -> Iterator[Predicate]:
+    """As in "her eyes met mine, large and dark"."""
+    body, verb = chunks[part].body, chunks.at(part + 1)
+    opens_a_clause = chunks.at(part - 1).role in JOINERS | {"break", "subordinator"}
+    if not (body and body.category in ("eyes", "face", "hair") and opens_a_clause):
+        return
+    if not verb.is_finite_verb or verb.role == "be":
+        return
+    for index in range(part + 2, part + _LONGEST_LEAD_IN):
+        role, adjectives = chunks.at(index).role, chunks.at(index + 1)
+        if role == "comma" and adjectives.role == "adjective" and not adjectives.determiner:
+            is_set_off = chunks.at(index + 2).role in ("comma", "break") or chunks.at(index + 2).text == "as"
+            if is_set_off and any(token.word.is_visible for token in adjectives.modifiers):
+                yield from _split(adjectives, index + 1, negated=False)
+        if role in JOINERS | (NOUNS - {"body"}) | {"break", "subordinator", "relative"}:
+            return
+
+
+def _adjacent(chunks: Chunks, part: int) -> Iterator[Predicate]:
     place, has_copula = _end_of_subject(chunks, part), False
     for _ in range(_MOST_PREDICATES):
         index = _skip_lead_in(chunks, place)
@@ -78,7 +100,8 @@ def _skip_lead_in(chunks: Chunks, start: int) -> int:
         chunk = chunks.at(index)
         # An unlisted predicate is passed over: "her eyes were smarting and red".
         is_unlisted = chunk.role == "unknown" and index > start and chunks.at(index + 1).role == "and"
-        if not (chunk.role in _LEAD_IN or chunk.text in _LEAD_IN_WORDS or is_unlisted):
+        leads_in = chunk.text in _LEAD_IN_WORDS and len(chunk.modifiers) < 2  # "Worn long", but not "thin and worn".
+        if not (chunk.role in _LEAD_IN or leads_in or is_unlisted):
             break
     return index
 
@@ -109,7 +132,9 @@ def _is_subject_of(chunks: Chunks, part: int, lead_in: list[Chunk]) -> bool:
     first = part
     while first > part - 6 and chunks.at(first - 1).text == "and" and chunks.at(first - 2).role in NOUNS:
         first -= 2
-    is_object = chunks.at(first - 1).role in ("preposition", "with", "have")
+    # "For" joins clauses too, though not in "the cure for her eyes was simple".
+    follows_a_conjunction = chunks.at(first - 1).text in ("for", "as") and not chunks.at(first - 2).determiner
+    is_object = chunks.at(first - 1).role in ("preposition", "with", "have") and not follows_a_conjunction
     opens_a_clause = bool(chunks[part].possessors) and first != part
     return (opens_a_clause or not is_object) and not any(chunk.text == "who" for chunk in lead_in)
 
@@ -139,5 +164,5 @@ def _describes_without_a_verb(chunks: Chunks, part: int, lead_in: list[Chunk], a
         return has_colour
     if body.category in ("hair", "facial-hair"):
         return is_visible and not words[0].text.endswith("ing")
-    is_absolute = chunks.at(part - 1).role in _OPEN_A_PHRASE
+    is_absolute = chunks.at(part - 1).role in _OPEN_A_PHRASE | {"be"}
     return has_colour or (is_absolute and (bool(words[0].category) or not words[0].text.endswith(("ed", "ing"))))

@@ -10,7 +10,7 @@ from connote_extractor.local.phrases import Find
 from connote_extractor.local.predicates import predicates_of
 from connote_extractor.local.traits import attributive_traits, predicative_traits
 
-_CLUES_BEFORE = frozenset({"of", "in", "missing", "without", "not", "neither", "nor", "or", "and"})
+_CLUES_BEFORE = frozenset({"missing", "without", "not", "neither", "nor", "or", "and"})
 _CLUES_AFTER = frozenset({"like", "colour", "color"})
 
 
@@ -23,7 +23,12 @@ def is_promising(chunks: Chunks) -> bool:
             before = chunks.at(index - 1).text
             if before == "missing" or (before in _CLUES_BEFORE and not chunk.possessors):
                 return True
-            if any(chunks.at(index + step).text in _CLUES_AFTER for step in (1, 2)):
+            if chunks.may_follow_its_adjective(index) or chunks.detail_of(index) or chunks.is_a_likeness(index):
+                return True
+            if any(chunks.at(index + step).text in _CLUES_AFTER for step in (1, 2, 3)):
+                return True
+            nouns = (chunks.at(index + step).head.word for step in (-2, 2))
+            if any(noun.is_a_material or noun.text.endswith("ness") for noun in nouns):
                 return True
         for phrase in (chunk, *chunk.possessors):
             if phrase.role in ("person", "name", "adjective") and any(

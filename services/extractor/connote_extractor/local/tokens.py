@@ -24,6 +24,7 @@ _SENTENCE_END = re.compile(
     rf"[.!?。]{_NOT_ABBREVIATED}(?!\d)[\"'”’)]{{0,3}}|\n[ \t\r]{{0,80}}(?:\n|[-*•] )|\u2029", re.IGNORECASE
 )
 _LONGEST_MINOR_WORD = 4
+_LOOK_AHEAD = 4
 _CONTRACTIONS = {"'d": "had", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'": "'s"}
 
 
@@ -88,12 +89,22 @@ def _join_terms(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
         token, length = tokens[index], 1
         if index + 1 < len(tokens) and (token.word.text, tokens[index + 1].word.text) in lexicon.term_openings:
             token, length = _longest_term(tokens[index : index + MOST_WORDS_IN_A_TERM], lexicon)
-        if token.word.ends_compounds and joined and _lacks_a_hyphen(joined[-1].word, token.word, lexicon):
+            if token.word.text == "a little" and _leads_to_a_part(tokens[index + 2 : index + 2 + _LOOK_AHEAD]):
+                token, length = tokens[index], 1
+        is_compared = token.word.text == "shaped" and any(t.word.text == "like" for t in tokens[index + 1 : index + 2])
+        may_join = token.word.ends_compounds and not is_compared
+        if may_join and joined and _lacks_a_hyphen(joined[-1].word, token.word, lexicon):
             first = joined.pop()
             token = first._replace(word=lexicon.word(f"{first.word.text}-{token.word.text}"), end=token.end)
         joined.append(token)
         index += length
     return joined
+
+
+def _leads_to_a_part(tokens: list[Token]) -> bool:
+    """The nose in "a little red nose" is little, but the one that is "a little red" need not be."""
+    noun = next((token.word for token in tokens if token.word.quality is None), None)
+    return noun is not None and noun.role == "body" and not (noun.uncountable or noun.plural)
 
 
 def _lacks_a_hyphen(first: Word, second: Word, lexicon: Lexicon) -> bool:

@@ -51,7 +51,9 @@ _SCHEMA: _Schema = {
     "people": dict.fromkeys(get_args(Subject)),
     "titles": dict.fromkeys(get_args(Subject)),
     "genders": dict.fromkeys(get_args(Subject)),
-    "nouns": dict.fromkeys(["animal", "clothing", "thing", "partitive", "uncountable", "plural"]),
+    "nouns": dict.fromkeys(
+        ["animal", "clothing", "thing", "partitive", "uncountable", "plural", "detail", "material", "vague"]
+    ),
     "grammar": dict.fromkeys(get_args(FunctionRole)),
 }
 
