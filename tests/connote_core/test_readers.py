@@ -165,6 +165,13 @@ def test_a_bad_file_names_the_cause(name, content, field, cause):
         read(content, name, field)
 
 
+@pytest.mark.parametrize(("name", "content"), [("a.csv", "id,size\n1,a\n"), ("a.json", '{"id": 1, "size": "a"}')])
+def test_the_only_field_besides_the_id_is_read_with_a_warning(name, content):
+    warnings = []
+    assert read(content, name, warnings=warnings) == [("1", "a")]
+    assert warnings == ["no field has a usual name for text, so 'size' was read"]
+
+
 def test_the_field_option_settles_it():
     assert read("id,alt,Long Caption\n1,a,b\n", "a.csv", "long_caption") == [("1", "b")]
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from connote_core.errors import InputError
+from connote_core.readers.decoding import Warn
 
 _DESCRIPTION_NAMES = frozenset(
     {"text", "description", "imagedescription", "alt", "alttext", "alternativetext", "caption", "sentence", "content"}
@@ -49,7 +50,7 @@ class TextField:
                 return usual
         return []
 
-    def choose(self, names: Sequence[str]) -> str:
+    def choose(self, names: Sequence[str], warn: Warn) -> str:
         """Return the one name that holds the text, or raise an error that lists the candidates."""
         named = [name for name in names if name]
         candidates = self.matches(named)
@@ -59,6 +60,8 @@ class TextField:
         if len(candidates) != 1:
             detail = f"cannot tell which field holds the text; choose with --field from {_listed(candidates or named)}"
             raise InputError(detail, code="unclear_field")
+        if len(named) > 1 and not self.matches(named):
+            warn(f"no field has a usual name for text, so {_listed(candidates)} was read")
         return candidates[0]
 
 

@@ -55,7 +55,7 @@ def read_inputs(stream: io.BufferedReader, name: str, options: ReadOptions, warn
         case InputFormat.CSV | InputFormat.TSV:
             return table_inputs(lines, options.field, warn)
         case InputFormat.JSON | InputFormat.JSONL:
-            return json_inputs(lines, options.field, expect_lines=input_format is InputFormat.JSONL)
+            return json_inputs(lines, options.field, warn, expect_lines=input_format is InputFormat.JSONL)
         case InputFormat.TEXT:
             return _paragraphs(lines) if options.split is Split.PARAGRAPH else _text_lines(lines)
 

@@ -7,7 +7,7 @@ from itertools import chain
 
 from connote_core.errors import InputError
 from connote_core.items import Unreadable
-from connote_core.readers.decoding import peek_first_line
+from connote_core.readers.decoding import Warn, peek_first_line
 from connote_core.readers.fields import TextField, find_name
 
 _START_OF_JSON = re.compile(r'\s*(\{\s*(["}]|$)|\[\s*(["{\]]|$))')
@@ -23,7 +23,7 @@ def starts_json(first_line: str) -> bool:
     return _START_OF_JSON.match(first_line) is not None
 
 
-def json_inputs(lines: Iterator[str], field: TextField, *, expect_lines: bool) -> Iterator[object]:
+def json_inputs(lines: Iterator[str], field: TextField, warn: Warn, *, expect_lines: bool) -> Iterator[object]:
     records = _records(lines, field, expect_lines)
     # The first record may be the faulty one, so look a little further before giving up on the file.
     waiting: list[_PlacedRecord] = []
@@ -36,7 +36,8 @@ def json_inputs(lines: Iterator[str], field: TextField, *, expect_lines: bool) -
             break
     if not waiting:
         return
-    text_key = field.choose(list({key: None for _, record in waiting if isinstance(record, dict) for key in record}))
+    keys = {key: None for _, record in waiting if isinstance(record, dict) for key in record}
+    text_key = field.choose(list(keys), warn)
     for place, record in chain(waiting, records):
         yield _picked(record, text_key, place) if isinstance(record, dict) else record
 

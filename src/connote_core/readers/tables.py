@@ -69,7 +69,7 @@ def table_inputs(lines: Iterator[str], field: TextField, warn: Warn) -> Iterator
     names = table.header.cells
     if table.header.line > 1:
         warn(f"the header is on line {table.header.line}; the lines above it were skipped")
-    text_column = names.index(field.choose(list(dict.fromkeys(names))))
+    text_column = names.index(field.choose(list(dict.fromkeys(names)), warn))
     id_name = find_name(names, "id")
     id_column = None if id_name is None else names.index(id_name)
     if id_name is None and not field.matches(names):
