@@ -1,0 +1,67 @@
+"""The transformers backend against the paper's loop, in process and over HTTP, on the CPU with caches off."""
+
+import asyncio
+import sys
+import tempfile
+from pathlib import Path
+
+import torch
+
+import connote
+from benchmarks.common import best_rate, machine, phrases
+from benchmarks.paper_loop import paper_ratings, with_random_adapters, write_release
+from benchmarks.servers import CONNOTE, one_phrase_a_request, started
+from connote_predictor.causal.release import Release, load_language_model, load_tokenizer
+from connote_predictor.causal.template import encode, sentences
+
+_BASE_MODEL = "HuggingFaceTB/SmolLM2-135M"
+_IN_PROCESS_PHRASES = 256
+_REQUESTS = 384
+_CLIENTS = 64
+
+
+def _in_process(folder: Path) -> None:
+    sample = phrases(_IN_PROCESS_PHRASES)
+    release = Release(folder)
+    model, head, tokenizer = release.adapted_model(torch.float32), release.head(), release.tokenizer()
+    texts = [sentence for phrase in sample for sentence in sentences(phrase)]
+    profiler = connote.load_profiler(model=str(folder), device="cpu", cache_size=0)
+
+    async def score() -> None:
+        async for result in profiler.score_many(sample, lookup=False):
+            assert isinstance(result, connote.Score)
+
+    plain = best_rate(lambda: paper_ratings(model, head, encode(tokenizer, texts)), len(sample), runs=2)
+    tuned = best_rate(lambda: asyncio.run(score()), len(sample), runs=2)
+    print(f"the paper's loop  {plain:6.1f} phrases/s")
+    print(f"tuned             {tuned:6.1f} phrases/s  {tuned / plain:.1f}x")
+
+
+def _over_http(folder: Path) -> None:
+    commands = {
+        "plain handler": [sys.executable, "-m", "benchmarks.plain_server", str(folder)],
+        "connote": [*CONNOTE, "serve", "predictor", "--model", str(folder), "--device", "cpu"],
+    }
+    sample, rates = phrases(_REQUESTS + 4), []
+    for name, command in commands.items():
+        with started(command, {"CONNOTE_CACHE_SIZE": "0"}) as server:
+            one_phrase_a_request(server.url, sample[:4], 1)
+            load = one_phrase_a_request(server.url, sample[4:], _CLIENTS)
+        rates.append(load.requests_a_second)
+        print(
+            f"{name:<17} {rates[-1]:6.1f} requests/s  {rates[-1] / rates[0]:.1f}x  "
+            f"p50 {load.p50:.2f} s  p99 {load.p99:.2f} s  peak {server.peak_mebibytes:,.0f} MiB"
+        )
+
+
+def main() -> None:
+    print(f"{_BASE_MODEL} in float32; {machine()}")
+    with tempfile.TemporaryDirectory() as folder:
+        adapted = with_random_adapters(load_language_model(_BASE_MODEL, torch.float32))
+        write_release(adapted, load_tokenizer(_BASE_MODEL), _BASE_MODEL, Path(folder))
+        _over_http(Path(folder))
+        _in_process(Path(folder))
+
+
+if __name__ == "__main__":
+    main()
