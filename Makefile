@@ -1,0 +1,66 @@
+PYTHON ?= python3
+TEXT ?= A person with a firm jaw and long hair.
+export TEXT
+
+BASE := .venv
+DEV := .venv-dev
+
+.DEFAULT_GOAL := help
+.PHONY: help run serve test test-slow lint format bench bench-causal gpu-check lock
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' Makefile
+
+run: $(BASE)/installed ## Profile a sentence; change it with TEXT="..."
+	@$(BASE)/bin/connote profile -- "$$TEXT"
+
+serve: $(BASE)/installed ## Serve the HTTP API on 127.0.0.1:8000
+	$(BASE)/bin/connote serve
+
+test: $(DEV)/installed ## Run the tests; they need no network
+	$(DEV)/bin/pytest
+
+test-slow: $(DEV)/installed ## Run the tests that use real language models
+	$(DEV)/bin/pytest -m slow
+
+lint: $(DEV)/installed ## Check style, types and import layers
+	$(DEV)/bin/ruff check
+	$(DEV)/bin/ruff format --check
+	$(DEV)/bin/mypy
+	$(DEV)/bin/lint-imports
+
+format: $(DEV)/installed ## Fix what ruff can
+	$(DEV)/bin/ruff check --fix
+	$(DEV)/bin/ruff format
+
+bench: $(DEV)/installed-bench ## Measure the embedded model and streaming
+	$(DEV)/bin/python -m benchmarks.lite
+	$(DEV)/bin/python -m benchmarks.streaming
+
+bench-causal: $(DEV)/installed ## Measure the transformers backend on SmolLM2-135M
+	$(DEV)/bin/python -m benchmarks.causal
+
+# No environment is made: a GPU machine has its own torch, transformers and PEFT, and may be offline.
+gpu-check: ## Check parity and throughput on a GPU, with the current Python
+	PYTHONPATH=src:services/predictor $(PYTHON) -m benchmarks.gpu_check $(ARGS)
+
+lock: ## Move constraints.txt to the newest releases, keeping torch's pin
+	$(PYTHON) -m venv --clear .venv-lock
+	.venv-lock/bin/pip install --quiet "$$(grep '^torch==' constraints.txt)" --editable ".[dev,train,bench]"
+	.venv-lock/bin/pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt
+	rm -r .venv-lock
+
+$(BASE)/installed: pyproject.toml constraints.txt
+	@echo "Installing into $(BASE)..." >&2
+	@$(PYTHON) -m venv $(BASE)
+	@$(BASE)/bin/pip install --quiet --constraint constraints.txt --editable . >&2
+	@touch $@
+
+$(DEV)/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(DEV)
+	$(DEV)/bin/pip install --quiet --constraint constraints.txt --editable ".[dev,train]"
+	@touch $@
+
+$(DEV)/installed-bench: $(DEV)/installed
+	$(DEV)/bin/pip install --quiet --constraint constraints.txt --editable ".[bench]"
+	@touch $@
