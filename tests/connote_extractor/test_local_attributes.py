@@ -32,6 +32,7 @@ def phrases(text: str) -> list[str]:
         ("A model with shoulder length hair.", ["shoulder-length hair"]),
         ("She has a little red nose.", ["a little red nose"]),
         ("Her nose is a little red.", ["a red nose"]),
+        ("He has a snub-nose.", ["a snub-nose"]),
         ("He has a thick mop of hair.", ["thick hair"]),
         ("A boy with dark hair and eyes.", ["dark hair", "dark eyes"]),
         ("She hid her glowering face.", ["a glowering face"]),
@@ -64,6 +65,10 @@ def phrases(text: str) -> list[str]:
         ("Her eyes met mine, large and dark.", ["large eyes", "dark eyes"]),
         ("He wore a hat, for his scalp was pink.", ["a pink scalp"]),
         ("He was puffy under the eyes.", ["puffy eyes"]),
+        ("Her eyes were large and full of tears.", ["large eyes"]),
+        ("She had eyes of the deepest blue.", ["deep blue eyes"]),
+        ("His face, when he turned, was pale.", ["a pale face"]),
+        ("The hair under her cap was grey.", ["grey hair"]),
         # Likenesses and nouns that describe
         ("He had a nose shaped like the prow of a ship.", ["a nose shaped like the prow of a ship"]),
         ("She had lips that were like cherries.", ["lips like cherries"]),
@@ -83,6 +88,7 @@ def phrases(text: str) -> list[str]:
         ("He offered his strong hand.", ["a strong hand"]),
         ("A strong hand gripped her.", ["a strong hand"]),
         # Owners whom the text does not name, or the vocabulary know
+        ("He had tipped the red-faced stoker.", ["a red face"]),
         ("The nose was long.", ["a long nose"]),
         ("One was tall, with a round head and a grey beard.", ["a round head", "a grey beard"]),
         ("The verger's kind face appeared.", ["a kind face"]),
@@ -102,6 +108,8 @@ def phrases(text: str) -> list[str]:
         ("He has a beard and is tall.", ["a beard", "a tall build"]),
         ("She is pale and thin.", ["pale skin", "a thin build"]),
         ("A redhead waves.", ["red hair"]),
+        ("A slight figure stood at the door.", ["a slight figure"]),
+        ("She was a woman of a full figure.", ["a full figure"]),
         ("A tall figure came in.", ["a tall figure"]),
         ("Her fair-skinned hands hold a cup.", ["fair skin"]),
         # Articles
@@ -153,6 +161,7 @@ def test_phrases(text: str, expected: list[str]) -> None:
         "A woman holds a pink hair dryer.",
         "The pumpkin was carved into round eyes, a flat nose and pursed lips.",
         "The nose is long.",
+        "He was in a high-backed pew.",
         "The blender's wide mouth is open.",
         "Her hair rests on a towel, white and fluffy.",
         "She has a baby's hand in hers.",

@@ -12,6 +12,7 @@ _CONTENT = NOUNS | {"adjective", "unknown"}
 _OPEN_AN_OBJECT = frozenset({"a", "an", "the", "no", "some", "his", "her", "my"})
 _ONLY_OF_PEOPLE = frozenset({"who", "whom", "wearing", "wears", "wore", "dressed", "smiles", "smiling"})
 _AGENT_ENDINGS = ("er", "or", "ess", "ant", "ee")
+_OF_A_FACE = frozenset({"face", "eyes", "hair", "beard", "cheeks", "chin", "jaw", "nose", "complexion", "features"})
 _HUES = frozenset({"color", "colour", "hue", "tint"})
 _MOST_POSSESSORS = 3
 _LOOK_AHEAD = 8
@@ -20,6 +21,9 @@ _LOOK_AHEAD = 8
 def chunk(tokens: list[Token]) -> Chunks:
     chunks = _Chunker(tokens).run()
     _recognise_unlisted_person(chunks)
+    for index, phrase in enumerate(chunks):
+        if phrase.is_unlisted and _has_a_face(phrase) and chunks.is_in_a_story(index):
+            phrase.role = "person"
     return chunks
 
 
@@ -39,6 +43,12 @@ def _recognise_unlisted_person(chunks: Chunks) -> None:
         )
         if has_human_parts or after.text in _ONLY_OF_PEOPLE or any(map(_marks_a_person, candidate.modifiers)):
             candidate.role = "person"
+
+
+def _has_a_face(phrase: Chunk) -> bool:
+    """A "red-faced stoker" has one, and a "high-backed pew" or a "gold-headed cane" does not."""
+    compounds = (token.word.compound for token in phrase.modifiers)
+    return any(compound and compound.noun.text in _OF_A_FACE for compound in compounds)
 
 
 def _marks_a_person(token: Token) -> bool:
@@ -105,8 +115,10 @@ class _Chunker:
                 break
         # A "figure" is a person, unless somebody has it.
         if phrase.role == "person" and phrase.head.word.body:
-            follows_a_part = before.role in JOINERS and self._chunks.at(len(self._chunks) - 2).role == "body"
-            if phrase.possessors or before.role in ("have", "with") or follows_a_part:
+            earlier = self._chunks.at(len(self._chunks) - 2).role
+            follows_a_part = before.role in JOINERS and earlier == "body"
+            follows_its_owner = before.role in ("have", "with") or (before.text == "of" and earlier == "person")
+            if phrase.possessors or follows_its_owner or follows_a_part:
                 phrase.role = "body"
         return phrase
 

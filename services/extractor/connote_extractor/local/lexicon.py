@@ -171,6 +171,8 @@ class Lexicon:
         if role is None:
             role, gender = ("adjective", gender) if quality else self._guess(text, is_lower=spelling.islower())
         body = self._bodies.get(lemma)
+        if role == "unknown" and self._names_a_face(text):
+            role, body = "body", Body("face", "shared", stands_alone=True)
         trait = self._traits.get(stem)
         is_vague = lemma in self._marked["vague"]
         return Word(
@@ -228,6 +230,12 @@ class Lexicon:
         modifier, noun = self.word(first), self.word(self._participles[participle])
         is_description = modifier.quality != "ignored" and modifier.role not in ("determiner", "degree", "adverb")
         return Compound(modifier, noun) if noun.body and is_description else None
+
+    def _names_a_face(self, text: str) -> bool:
+        """As "snub-nose" and "frog-face" do, but not "clock-face"."""
+        first, _, last = text.rpartition("-")
+        is_a_description = self._qualities.get(first) == "physical" or self._roles.get(first) == "animal"
+        return is_a_description and last in ("face", "nose", "chin", "jaw", "mouth")
 
     def _quality(self, text: str, compound: Compound | None) -> Quality | None:
         if text in self._qualities:

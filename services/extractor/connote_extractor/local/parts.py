@@ -258,7 +258,8 @@ class Part:
             kept.pop()
         if self._body.category in ("body", "eyes") and self._ownership.tie != "close" and not self._noun.plural:
             # One hand or eye is often a figure of speech ("with a friendly eye"), so it needs something to be seen.
-            suffices = any(token.word.is_visible or (token.word.quality and self._has_company) for token in kept)
+            is_literal = self._has_company or (self._noun.text not in ("hand", "eye") and self._ownership.tie != "none")
+            suffices = any(token.word.is_visible or (token.word.quality and is_literal) for token in kept)
         elif self._body.category == "build" and self._body.reach == "ambiguous" and self._chunk.possessors:
             # "His iron chest" and "his dark form" are no build.
             suffices = any(token.word.quality not in (None, "colour") for token in kept)

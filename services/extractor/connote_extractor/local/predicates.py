@@ -1,6 +1,7 @@
 """Finds the adjectives that follow a body part and describe it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
@@ -32,7 +33,18 @@ class Predicate(NamedTuple):
 
 def predicates_of(chunks: Chunks, part: int) -> Iterator[Predicate]:
     """As in "her hair was black and wavy", "his eyes bright", "hair of gold" and "his beard, once red, was grey"."""
-    return iter([*_adjacent(chunks, part)] or _after_the_verb(chunks, part))
+    predicates = [*_following(chunks, part, _end_of_subject(chunks, part))]
+    if (verb := _verb_after_an_aside(chunks, part)) and all(predicate.place < verb for predicate in predicates):
+        predicates += _following(chunks, part, verb)
+    return iter(predicates or _after_the_verb(chunks, part))
+
+
+def _verb_after_an_aside(chunks: Chunks, part: int) -> int | None:
+    """As in "his face, when he turned, was pale"."""
+    if not chunks[part].possessors or chunks.at(part + 1).role != "comma":
+        return None
+    end = next((index for index, chunk in chunks.after(part + 1) if chunk.role in ("comma", "break")), None)
+    return end + 1 if end and chunks[end].role == "comma" and chunks.at(end + 1).role in COPULAS else None
 
 
 def _after_the_verb(chunks: Chunks, part: int) -> Iterator[Predicate]:
@@ -53,13 +65,19 @@ def _after_the_verb(chunks: Chunks, part: int) -> Iterator[Predicate]:
             return
 
 
-def _adjacent(chunks: Chunks, part: int) -> Iterator[Predicate]:
-    place, has_copula = _end_of_subject(chunks, part), False
+def _following(chunks: Chunks, part: int, place: int) -> Iterator[Predicate]:
+    has_copula = False
     for _ in range(_MOST_PREDICATES):
         index = _skip_lead_in(chunks, place)
         lead_in, adjectives = chunks[place:index], chunks.at(index)
-        if adjectives.role != "adjective" or adjectives.article == "the" or _takes_an_object(chunks, index):
+        is_a_shade = chunks.at(index - 1).text == "of" and adjectives.head.word.quality == "colour"
+        if adjectives.role != "adjective" or (adjectives.article == "the" and not is_a_shade):
             return
+        if _takes_an_object(chunks, index):  # Of "large and full of tears", "large" is left.
+            joints = [at for at, token in enumerate(adjectives.modifiers) if token.word.role == "and"]
+            if not joints or adjectives.determiner:
+                return
+            adjectives = replace(adjectives, modifiers=adjectives.modifiers[: joints[-1]])
         is_a_comparison = place > part + 1 and chunks.at(place).text in ("as", "of")  # "... strong as steel."
         if is_a_comparison or not _states_what_lasts(chunks[part], lead_in, adjectives):
             return
@@ -90,7 +108,7 @@ def _split(adjectives: Chunk, place: int, *, negated: bool) -> Iterator[Predicat
 def _end_of_subject(chunks: Chunks, part: int) -> int:
     """The verb may be a phrase away: "the hair of the boy is red", "his hair and eyes are brown"."""
     link, noun, verb = (chunks.at(part + step) for step in (1, 2, 3))
-    is_modified = link.text in ("of", "on") and noun.role in NOUNS
+    is_modified = link.text in ("of", "on", "in", "under", "beneath", "above", "behind") and noun.role in NOUNS
     is_coordinated = link.text == "and" and noun.role == "body" and verb.text in ("are", "were")
     return part + 3 if verb.role == "be" and (is_modified or is_coordinated) else part + 1
 

@@ -30,6 +30,8 @@ def is_promising(chunks: Chunks) -> bool:
             nouns = (chunks.at(index + step).head.word for step in (-2, 2))
             if any(noun.is_a_material or noun.text.endswith("ness") for noun in nouns):
                 return True
+        if chunk.role == "person" and chunk.head.word.body and chunk.modifiers:
+            return True  # "A slight figure".
         for phrase in (chunk, *chunk.possessors):
             if phrase.role in ("person", "name", "adjective") and any(
                 token.word.trait or token.word.compound for token in (*phrase.modifiers, phrase.head)

@@ -10,6 +10,7 @@ from connote_extractor.local.tokens import Token
 
 # With no other trait beside them these seldom describe the body: "she was pale", "he was heavy with sleep".
 _VAGUE = frozenset({"pale", "rosy", "heavy", "broad", "large"})
+_OF_A_FIGURE = frozenset({"slight", "spare", "graceful", "elegant", "trim", "massive", "girlish", "boyish", "bent"})
 _COMPLEMENTS = frozenset({"of", "to", "on", "for", "about", "than", "enough"})
 
 
@@ -27,9 +28,10 @@ def attributive_traits(chunk: Chunk, references: References) -> Iterator[Find]:
             trait = token.word.trait
             if trait and token.capitalised and chunk.role == "name":
                 continue  # "Ginger Ale".
-            if trait and noun.body and trait.category == noun.body.category:  # "A tall figure" names its own noun.
+            is_a_build = trait.category == "build" if trait else token.word.plain in _OF_A_FIGURE
+            if noun.body and is_a_build:  # "A tall figure" names its own noun.
                 phrase = noun_phrase([token.word.plain], noun)
-                yield Find(phrase, token.start, chunk.head.end, owner, False, trait.category, True)
+                yield Find(phrase, token.start, chunk.head.end, owner, False, noun.body.category, True)
             elif not (trait and trait.category == "build" and noun.uncountable):  # "A large crowd".
                 yield from _traits([token], owner)
 
