@@ -57,9 +57,10 @@ class Part:
 
     def _breaks_its_idiom(self, modifiers: list[Word]) -> bool:
         """Unlike "an old hand", these are hands: "his old hand", "a wrinkled old hand", "an old hand waved"."""
-        is_particular = bool(self._chunk.possessors) or self._chunks.at(self._index + 1).text.endswith("ed")
         if self._chunk.possessors and len(modifiers) > 1:
             return True
+        acts = self._body.category == "body" and self._chunks.at(self._index + 1).text.endswith("ed")
+        is_particular = bool(self._chunk.possessors) or acts
         is_elaborated = any(word.is_visible for word in modifiers[:-1])
         return is_elaborated or (is_particular and modifiers[-1].quality == "physical")
 

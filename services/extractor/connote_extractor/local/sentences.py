@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from connote_extractor.local.chunks import Chunks
+from connote_extractor.local.chunks import Chunk, Chunks
 from connote_extractor.local.lexicon import Lexicon
 from connote_extractor.local.owners import Owners
 from connote_extractor.local.parts import Part
@@ -16,27 +16,36 @@ _CLUES_AFTER = frozenset({"like", "colour", "color"})
 
 def is_promising(chunks: Chunks) -> bool:
     """Whether anything here could be an attribute. Most body words are like "he took her hand", and cost no more."""
-    for index, chunk in enumerate(chunks):
-        if chunk.body:
-            if chunk.modifiers or chunk.body.stands_alone or chunk.article == "no" or any(predicates_of(chunks, index)):
-                return True
-            before = chunks.at(index - 1).text
-            if before == "missing" or (before in _CLUES_BEFORE and not chunk.possessors):
-                return True
-            if chunks.may_follow_its_adjective(index) or chunks.detail_of(index) or chunks.is_a_likeness(index):
-                return True
-            if any(chunks.at(index + step).text in _CLUES_AFTER for step in (1, 2, 3)):
-                return True
-            nouns = (chunks.at(index + step).head.word for step in (-2, 2))
-            if any(noun.is_a_material or noun.text.endswith("ness") for noun in nouns):
-                return True
-        if chunk.role == "person" and chunk.head.word.body and chunk.modifiers:
-            return True  # "A slight figure".
-        for phrase in (chunk, *chunk.possessors):
-            if phrase.role in ("person", "name", "adjective") and any(
-                token.word.trait or token.word.compound for token in (*phrase.modifiers, phrase.head)
-            ):
-                return True
+    return any(
+        (chunk.body and _may_be_described(chunks, index)) or _may_give_a_trait(chunk)
+        for index, chunk in enumerate(chunks)
+    )
+
+
+def _may_be_described(chunks: Chunks, index: int) -> bool:
+    part, before = chunks[index], chunks.at(index - 1).text
+    if part.modifiers or (part.body and part.body.stands_alone) or part.article == "no":
+        return True
+    nouns = (chunks.at(index + step).head.word for step in (-2, 2))
+    return (
+        before == "missing"
+        or (before in _CLUES_BEFORE and not part.possessors)
+        or any(chunks.at(index + step).text in _CLUES_AFTER for step in (1, 2, 3))
+        or any(noun.is_a_detail or noun.is_a_material or noun.text.endswith("ness") for noun in nouns)
+        or chunks.may_follow_its_adjective(index)
+        or chunks.is_a_likeness(index)
+        or any(predicates_of(chunks, index))
+    )
+
+
+def _may_give_a_trait(chunk: Chunk) -> bool:
+    if chunk.role == "person" and chunk.head.word.body and chunk.modifiers:
+        return True  # "A slight figure".
+    for phrase in (chunk, *chunk.possessors):
+        if phrase.role in ("person", "name", "adjective") and any(
+            token.word.trait or token.word.compound for token in (*phrase.modifiers, phrase.head)
+        ):
+            return True
     return False
 
 
