@@ -1,5 +1,6 @@
 """Joins an extractor and a predictor. Every front end runs through here, so all give the same answers."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from statistics import fmean
 
@@ -94,6 +95,8 @@ async def _window_by_window(
     grouped = windows(slots, max_items=_WINDOW_ITEMS, max_characters=_WINDOW_CHARACTERS, first=first)
     for number, window in enumerate(grouped):
         items = usable(window)
+        if number:
+            await asyncio.sleep(0)  # A window of cached phrases waits for nothing, and would hold the event loop.
         try:
             results = await (when_there_is_room(work, items) if number else work(items))
         except ConnoteError as error:

@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 import connote
-from tests.support.processes import CONNOTE, json_lines, refusing_url, run_connote, running_server
+from tests.support.processes import CONNOTE, json_lines, refusing_url, run_connote, running_server, scripted_server
 
 TEXT = "A person with a firm jaw and long hair."
 JSONL = ("--format", "jsonl")
@@ -135,6 +135,14 @@ def test_an_unreachable_server_is_exit_2():
         done = run_connote("profile", TEXT, "--url", url, "--format", "json")
     assert (done.returncode, done.stdout) == (2, "")
     assert f"no answer from {url}" in done.stderr
+
+
+def test_a_stream_that_is_cut_off_keeps_what_arrived():
+    event = {"event": "profile", **connote.profile(TEXT).model_dump(mode="json")}
+    with scripted_server(lambda *_: (200, f"{json.dumps(event)}\n".encode())) as url:
+        done = run_connote("profile", TEXT, TEXT, "--url", url, "--format", "json")
+    assert (done.returncode, len(json.loads(done.stdout)["profiles"])) == (2, 1)
+    assert "was cut off" in done.stderr
 
 
 def test_a_port_in_use_is_named(server_url):

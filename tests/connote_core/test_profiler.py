@@ -1,3 +1,4 @@
+import asyncio
 from itertools import repeat
 
 import pytest
@@ -84,6 +85,13 @@ async def test_the_first_profile_does_not_wait_for_the_rest_of_an_endless_input(
     assert (await anext(results)).index == 0
     assert backend.batches == [["a"]]
     await results.aclose()
+
+
+async def test_a_long_run_of_cached_phrases_lets_other_tasks_run():
+    cached = Profiler(ListedExtractor(), predictor_on(FakeBackend(), cache_size=1))
+    await cached.score("a")
+    other = asyncio.create_task(cached.score("a"))
+    assert [other.done() async for _ in cached.score_many(["a"] * 1_000)][-1]
 
 
 async def test_a_full_queue_refuses_a_new_caller_but_not_one_that_is_under_way():

@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,6 +12,7 @@ from connote_predictor.normalise import normalise
 from connote_predictor.prediction import as_prediction
 from connote_predictor.ratings_file import BUNDLED_RATINGS, RatedPhrase, read_ratings
 from tests.support.fakes import FakeBackend, predictor_on
+from tests.support.processes import eventually
 
 MARGINS = Margins(woman=1, man=0.5, nonbinary=0.25, woman_man=2, woman_nonbinary=1, man_nonbinary=0.5)
 
@@ -101,6 +104,15 @@ async def test_the_cache_spares_the_model_and_stays_bounded():
     assert backend.rated == ["a"]
     await predictor.predict([f"p{number}" for number in range(5_000)])
     assert (len(predictor.cache), predictor.batcher.depth) == (100, 0)
+
+
+def test_a_dropped_predictor_lets_go_of_its_model():
+    backend = FakeBackend()
+    predictor, model = predictor_on(backend), weakref.ref(backend)
+    del backend
+    assert model()
+    del predictor
+    eventually(lambda: model() is None)
 
 
 def test_an_empty_phrase_fails_alone():

@@ -1,5 +1,6 @@
 """The in-process predictor: human ratings first, then the cache, then the model."""
 
+import weakref
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -28,6 +29,7 @@ class LocalPredictor:
     ) -> None:
         self.cache = LruCache[RawRating](cache_size)
         self.batcher = Batcher(backend, queue_size=queue_size, stall_seconds=stall_seconds)
+        weakref.finalize(self, self.batcher.close)  # Or its thread would keep the model in memory for good.
         self._backend = backend
         self._margins = margins
         self._human_ratings = human_ratings
@@ -60,9 +62,6 @@ class LocalPredictor:
                 outcome if isinstance(outcome, Failure) else as_prediction(outcome, self._margins, "model")
             )
         return [answers[phrase] for phrase in phrases]
-
-    def close(self) -> None:
-        self.batcher.close()
 
     async def _rate(self, phrases: Sequence[str]) -> dict[str, Outcome]:
         known = self.cache.get(phrases)

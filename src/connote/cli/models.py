@@ -16,8 +16,13 @@ from connote.settings import Settings
 from connote_core.errors import InputError
 from connote_core.extras import needs_extra
 from connote_core.storage import first_fault
+from connote_predictor.hub import RELEASED_MODEL
+from connote_predictor.ratings_file import read_ratings
+from connote_training.lora.recipe import LoraRecipe
 
 Out = Annotated[Path, Option(metavar="FOLDER", help="Where to write. It must be new or empty.")]
+
+_PAPER = LoraRecipe()
 
 
 class DataSet(StrEnum):
@@ -63,19 +68,17 @@ def train(
     settings: Settings,
     ratings: Annotated[list[Path], Option(metavar="PATH", help="Mean or per-rater ratings: CSV files or folders.")],
     out: Out,
-    base_model: Annotated[str, Option(metavar="MODEL", help="A causal language model.")] = "allenai/OLMo-2-1124-7B",
-    learning_rate: Annotated[float, Option(help="The peak of the cosine schedule.")] = 1e-4,
-    batch_size: Annotated[int, Option(help="Sentences a step.")] = 8,
-    epochs: Annotated[int, Option(help="The most passes over the data.")] = 15,
-    rank: Annotated[int, Option(help="The rank of the adapters.")] = 16,
-    seed: Annotated[int, Option(help="Fixes the split, the order and the starting weights.")] = 123,
+    base_model: Annotated[str, Option(metavar="MODEL", help="A causal language model.")] = _PAPER.base_model,
+    learning_rate: Annotated[float, Option(help="The peak of the cosine schedule.")] = _PAPER.learning_rate,
+    batch_size: Annotated[int, Option(help="Sentences a step.")] = _PAPER.batch_size,
+    epochs: Annotated[int, Option(help="The most passes over the data.")] = _PAPER.epochs,
+    rank: Annotated[int, Option(help="The rank of the adapters.")] = _PAPER.rank,
+    seed: Annotated[int, Option(help="Fixes the split, the order and the starting weights.")] = _PAPER.seed,
     trials: Annotated[int, Option(min=1, help="Search: try this many recipes, and keep the best on validation.")] = 1,
 ) -> None:
     """Train the paper's predictor on a language model. Run it again to resume."""
     with needs_extra("train"):
-        from connote_predictor.ratings_file import read_ratings
         from connote_training.lora import pipeline
-        from connote_training.lora.recipe import LoraRecipe
 
     try:
         recipe = LoraRecipe(
@@ -106,7 +109,6 @@ def train(
 def export(settings: Settings, out: Out) -> None:
     """Merge a model's adapters into its weights, for vLLM. By default, the released 7B in bfloat16."""
     with needs_extra("transformers"):
-        from connote_predictor.hub import RELEASED_MODEL
         from connote_training.export import export
 
     export(settings.model or RELEASED_MODEL, settings.revision, out, settings.dtype)

@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import nullcontext
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -15,6 +15,7 @@ from connote.cli.messages import COULD_NOT_FINISH, progress_bars, show_error
 from connote.cli.sources import InputSources, ready_batches
 from connote_core.blocking import wait_for
 from connote_core.engine import Results
+from connote_core.errors import ConnoteError
 from connote_core.items import Item, Slot, as_items
 from connote_core.reports.base import Report
 from connote_core.reports.csv_report import CsvReport
@@ -41,41 +42,55 @@ class Job:
 
 
 def run_job(job: Job, sources: InputSources, output: OutputFormat) -> None:
-    report = _report(job, output)
-    done = failed = 0
-
-    async def report_on(batch: list[Slot]) -> None:
-        nonlocal done, failed
-        texts = (slot.text if isinstance(slot, Item) else "" for slot in batch)
-        async for outcome in job.start(batch):
-            report.add(outcome, next(texts))
-            sys.stdout.flush()
-            done += 1
-            if isinstance(outcome, FailedItem):
-                failed += 1
-                if failed <= _MOST_FAILURES_NAMED and output is not OutputFormat.TABLE:
-                    show_error(f"item {outcome.id}: {outcome.error.detail}")
-
+    run = _Run(job, output)
     try:
-        with ExitStack() as stack:
-            # Results that scroll by on the terminal are their own progress, and a bar would garble them.
-            watched = sources.has_files and sys.stderr.isatty() and not sys.stdout.isatty()
-            on_step = (stack.enter_context(progress_bars(transient=True)) if watched else unwatched)("Reading")
-            for batch in ready_batches(as_items(sources, job.field)):
-                position = sources.bytes_read
-                wait_for(report_on(batch))
-                on_step(position, sources.total_bytes)
-        if done or not sources.unreadable_files:
-            report.finish()
-            sys.stdout.flush()
+        run.work_through(sources)
     except BrokenPipeError:
         # The reader, such as `head`, has all that it wants.
         discard_output()
         raise typer.Exit(COULD_NOT_FINISH) from None
-    if failed:
-        show_error(f"{failed:,} of {done:,} items failed")
-    if failed or sources.unreadable_files:
+    if run.failed:
+        show_error(f"{run.failed:,} of {run.done:,} items failed")
+    if run.failed or sources.unreadable_files:
         raise typer.Exit(COULD_NOT_FINISH)
+
+
+class _Run:
+    def __init__(self, job: Job, output: OutputFormat) -> None:
+        self.done = self.failed = 0
+        self._job = job
+        self._report = _report(job, output)
+        # The table shows failures in their places.
+        self._failures_to_name = 0 if output is OutputFormat.TABLE else _MOST_FAILURES_NAMED
+
+    def work_through(self, sources: InputSources) -> None:
+        # Results that scroll by on the terminal are their own progress, and a bar would garble them.
+        watched = sources.has_files and sys.stderr.isatty() and not sys.stdout.isatty()
+        try:
+            with progress_bars(transient=True) if watched else nullcontext(unwatched) as stages:
+                on_step = stages("Reading")
+                for batch in ready_batches(as_items(sources, self._job.field)):
+                    position = sources.bytes_read
+                    wait_for(self._report_on(batch))
+                    on_step(position, sources.total_bytes)
+        except ConnoteError:
+            if self.done:
+                self._report.finish()  # What did arrive stays readable.
+            raise
+        if self.done or not sources.unreadable_files:
+            self._report.finish()
+            sys.stdout.flush()
+
+    async def _report_on(self, batch: list[Slot]) -> None:
+        texts = (slot.text if isinstance(slot, Item) else "" for slot in batch)
+        async for outcome in self._job.start(batch):
+            self._report.add(outcome, next(texts))
+            sys.stdout.flush()
+            self.done += 1
+            if isinstance(outcome, FailedItem):
+                self.failed += 1
+                if self.failed <= self._failures_to_name:
+                    show_error(f"item {outcome.id}: {outcome.error.detail}")
 
 
 def discard_output() -> None:

@@ -5,6 +5,7 @@ import string
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
+from connote_core.errors import InputError
 from connote_predictor.normalise import normalise
 
 _LINKING_WORDS = frozenset({"a", "an", "and", "as", "at", "in", "like", "no", "of", "on", "that", "the", "to", "with"})
@@ -28,6 +29,8 @@ class PhraseMaker:
         self._unrelated_words = [word for word in words if word not in used] or words
         simple = [phrase for phrase in attributes if " " in phrase and _LINKING_WORDS.isdisjoint(phrase.split())]
         self._pairs = [(modifier, noun) for modifier, _, noun in (phrase.rpartition(" ") for phrase in simple)]
+        if not self._pairs:
+            raise InputError("the lexicon needs some phrases of a modifier and a noun, to make others from")
         self._modifiers_of, self._nouns_of = defaultdict(list), defaultdict(list)
         for modifier, noun in self._pairs:
             self._modifiers_of[noun].append(modifier)
