@@ -6,7 +6,7 @@ BASE := .venv
 DEV := .venv-dev
 
 .DEFAULT_GOAL := help
-.PHONY: help run serve test test-slow lint format bench bench-causal gpu-check lock
+.PHONY: help run serve test test-install test-slow lint format bench bench-causal gpu-check lock
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' Makefile
@@ -19,6 +19,13 @@ serve: $(BASE)/installed ## Serve the HTTP API on 127.0.0.1:8000
 
 test: $(DEV)/installed ## Run the tests; they need no network
 	$(DEV)/bin/pytest
+
+test-install: ## Install as a user would, with no constraints, and run the model
+	$(PYTHON) -m venv --clear .venv-install
+	.venv-install/bin/pip install --quiet .
+	.venv-install/bin/connote profile --no-lookup -- "$$TEXT"
+	.venv-install/bin/python -c "import connote.apps, connote; connote.Client().close()"
+	rm -r .venv-install
 
 test-slow: $(DEV)/installed ## Run the tests that use real language models
 	$(DEV)/bin/pytest -m slow

@@ -119,7 +119,8 @@ async def test_a_phrase_that_breaks_the_model_fails_alone_and_stays_out_of_the_l
     outcomes = await batcher.rate(["a", "private", "b"])
     assert outcomes.pop("private").detail == "the model failed on this phrase (ValueError)"
     assert outcomes | await batcher.rate(["c"]) == {phrase: rating_of(phrase) for phrase in "abc"}
-    assert "ValueError" in caplog.text
+    [logged] = caplog.messages
+    assert logged.startswith(f"the model raised ValueError on a batch of 3, at {__file__}:")
     assert "private" not in caplog.text
 
 

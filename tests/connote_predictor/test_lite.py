@@ -72,6 +72,12 @@ def test_a_damaged_folder_is_refused(tmp_path, name):
         connote.load_profiler(model=str(folder))
 
 
+def test_a_model_that_loads_but_cannot_run_is_refused_with_the_cause(monkeypatch):
+    monkeypatch.delattr("connote_predictor.backends.lite.token_ids")
+    with pytest.raises(connote.ModelError, match="'token_ids' is not defined"):
+        LiteBackend()
+
+
 def test_what_is_not_a_model_is_refused(tmp_path):
     with pytest.raises(connote.ModelError, match="not a model folder"):
         connote.load_profiler(model=str(tmp_path))

@@ -10,6 +10,7 @@ import logging
 import math
 import threading
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -182,20 +183,24 @@ class Batcher:
         self.totals.tokens += sum(len(work.tokens) for work in batch)
         self._finish(batch, [_finite(outcome) for outcome in outcomes])
 
-    def _attempt(self, step: Callable[[Sequence[Any]], Sequence[_T]], inputs: Sequence[Any]) -> list[_T | Failure]:
+    def _attempt(
+        self, step: Callable[[Sequence[Any]], Sequence[_T]], inputs: Sequence[Any], *, is_retry: bool = False
+    ) -> list[_T | Failure]:
         """Halve a batch that fails, which gets past a lack of memory and isolates a bad phrase."""
         try:
             return list(step(inputs))
         except Exception as error:
             fault = type(error).__name__  # The message might quote a user's text.
+            if not is_retry:
+                place = traceback.extract_tb(error.__traceback__)[-1]
+                _log.warning("the model raised %s on a batch of %d, at %s:%s", fault, len(inputs), *place[:2])
         finally:
             self._busy_since = time.monotonic()
         # Outside the handler, so that the traceback has let go of the failed batch's memory.
-        _log.warning("the model raised %s on a batch of %d", fault, len(inputs))
         if len(inputs) == 1:
             return [Failure.of(ModelError(f"the model failed on this phrase ({fault})"))]
         half = len(inputs) // 2
-        return self._attempt(step, inputs[:half]) + self._attempt(step, inputs[half:])
+        return self._attempt(step, inputs[:half], is_retry=True) + self._attempt(step, inputs[half:], is_retry=True)
 
     def _finish(self, batch: Sequence[_Work], outcomes: Sequence[Outcome]) -> None:
         with self._changed:

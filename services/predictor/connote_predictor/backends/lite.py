@@ -46,6 +46,7 @@ class LiteBackend:
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
             self._session = onnxruntime.InferenceSession(folder / GRAPH_FILE, options, ["CPUExecutionProvider"])
+            self.in_domain(["long hair"])  # A model that cannot run should fail now, with its cause.
         except Exception as error:  # Neither library has an exception class of its own to catch.
             raise ModelError(f"cannot load {TOKENIZER_FILE} and {GRAPH_FILE} from {folder}: {error}") from error
 
