@@ -65,7 +65,12 @@ def in_turn(*replies):
         (TEXT, claim("blue eyes"), None),
         (TEXT, claim("red hair", "long red hair"), None),
         (TEXT, claim("She", "a beard"), None),
-        (TEXT, claim("", "red hair"), None),
+        (TEXT, claim("", "red hair"), "red hair"),
+        (TEXT, claim(""), None),
+        ("His eyes were a pale blue.", claim("blue eyes"), "eyes were a pale blue"),
+        ("His eyes shone. The sea was blue.", claim("blue eyes"), None),
+        ("His eyes followed the boat out over the blue sea.", claim("blue eyes"), None),
+        ("A bearded man.", claim("a bearded man"), None),
         ("A red coat and red hair.", claim("a red coat"), None),
     ],
 )
@@ -77,6 +82,12 @@ def test_only_what_the_text_bears_out_is_kept(text, said, span):
 def test_the_prompts_own_examples_survive_grounding(text):
     claims = [dict(zip(Claim.model_fields, row, strict=True)) for row in _EXAMPLES[text]]
     assert [mention.phrase for mention in ground(text, *claims)] == [each["phrase"] for each in claims]
+
+
+@pytest.mark.parametrize("said", ["a woman with short hair", "she has short hair", "her short hair"])
+def test_the_owner_is_cut_out_of_a_phrase(said):
+    [mention] = ground("A woman with short hair.", claim(said))
+    assert (mention.phrase, mention.start, mention.end) == ("short hair", 13, 23)
 
 
 def test_a_repeated_quote_takes_the_next_place_and_no_more():
