@@ -24,7 +24,14 @@ TEXT = "She has red hair."
 
 
 def claim(quote, phrase=None, **fields):
-    return {"quote": quote, "phrase": phrase or quote, "category": "hair", "person": 0, "gender_word": "", "negated": False} | fields
+    return {
+        "quote": quote,
+        "phrase": phrase or quote,
+        "category": "hair",
+        "person": 0,
+        "gender_word": "",
+        "negated": False,
+    } | fields
 
 
 def completion(content, finish_reason="stop"):
@@ -96,7 +103,9 @@ def test_a_repeated_quote_takes_the_next_place_and_no_more():
     assert [(mention.start, mention.person) for mention in mentions] == [(9, 0), (28, 1)]
 
 
-@pytest.mark.parametrize(("word", "subject"), [("her", "woman"), ("Mary", "unknown"), ("woman", "unknown"), ("They", "unknown")])
+@pytest.mark.parametrize(
+    ("word", "subject"), [("her", "woman"), ("Mary", "unknown"), ("woman", "unknown"), ("They", "unknown")]
+)
 def test_a_subject_needs_a_gendered_word_that_is_in_the_text(word, subject):
     [mention] = ground("They see Mary and her red hair.", claim("red hair", gender_word=word))
     assert mention.subject == subject
@@ -104,10 +113,16 @@ def test_a_subject_needs_a_gendered_word_that_is_in_the_text(word, subject):
 
 def test_the_narrow_definition():
     claims = claim("tall", "a tall build"), claim("a beard"), claim("red hair")
-    assert [mention.phrase for mention in ground("A tall man with a beard and red hair.", *claims, narrow=True)] == ["red hair"]
+    assert [mention.phrase for mention in ground("A tall man with a beard and red hair.", *claims, narrow=True)] == [
+        "red hair"
+    ]
 
 
-@given(st.lists(st.sampled_from(["Red hair. ", "It rained. ", "hair " * 300, "x" * 1300, "\n\n"]), max_size=12).map("".join))
+@given(
+    st.lists(st.sampled_from(["Red hair. ", "It rained. ", "hair " * 300, "x" * 1300, "\n\n"]), max_size=12).map(
+        "".join
+    )
+)
 def test_passages_are_bounded_and_cover_each_body_word_once(text):
     found = list(passages(text, LEXICON))
     assert all(0 < passage.end - passage.start <= LONGEST_PASSAGE for passage in found)
@@ -122,7 +137,12 @@ async def test_the_text_is_sent_as_data_and_only_when_it_has_a_body_word():
         nothing, [mention] = await extractor.extract(["It rained.", text])
         await extractor.extract([text])
     [(path, body, headers)] = requests
-    assert (nothing, mention.phrase, path, headers["Authorization"]) == ([], "red hair", "/v1/chat/completions", "Bearer key")
+    assert (nothing, mention.phrase, path, headers["Authorization"]) == (
+        [],
+        "red hair",
+        "/v1/chat/completions",
+        "Bearer key",
+    )
     assert body["response_format"]["type"] == "json_schema"
     assert json.loads(body["messages"][-1]["content"]) == {"text": text}
     assert "<|" not in body["messages"][-1]["content"]
@@ -199,7 +219,14 @@ async def test_concurrency_is_bounded():
 
 def test_the_command_line():
     with scripted_server(lambda *_: RED_HAIR) as url:
-        done = run_connote("profile", TEXT, "--extractor", "llm", "--llm-url", url, "--llm-model", "m", "--format", "jsonl")
+        done = run_connote(
+            "profile", TEXT, "--extractor", "llm", "--llm-url", url, "--llm-model", "m", "--format", "jsonl"
+        )
     [attribute] = json_lines(done.stdout)[0]["attributes"]
-    assert (attribute["phrase"], attribute["start"], attribute["subject"], attribute["in_domain"]) == ("red hair", 8, "woman", True)
+    assert (attribute["phrase"], attribute["start"], attribute["subject"], attribute["in_domain"]) == (
+        "red hair",
+        8,
+        "woman",
+        True,
+    )
     assert "needs --llm-url" in run_connote("extract", TEXT, "--extractor", "llm").stderr
