@@ -43,8 +43,9 @@ def held_out_check(
         return fit_blend(outputs[~check], human[~check], columns)(outputs[check])
 
     margins = margins_from(out_of_fold(student[~check], human[~check], prior, seed) - human[~check])
+    from_student = predicted(student)
     return HeldOutCheck(
-        agreement=agreement(predicted(student), human[check]),
+        agreement=agreement(from_student, human[check]),
         teacher_agreement=agreement(predicted(teachers), human[check]),
-        coverage=coverage(predicted(student) - human[check], margins),
+        coverage=coverage(from_student - human[check], margins),
     )

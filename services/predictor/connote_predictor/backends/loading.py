@@ -20,7 +20,7 @@ def load_backend(choice: ModelChoice) -> tuple[Backend[Any], Path]:
         if (folder / MANIFEST_FILE).exists() or choice.backend == "lite":
             backend = LiteBackend(folder, threads=choice.threads or 1)
         elif (folder / "model_info.json").exists():
-            backend, folder = _load_causal("transformers", choice)
+            backend, folder = _load_causal("transformers", choice, folder)
         else:
             raise ModelError(f"{folder} is not a model folder: it has neither {MANIFEST_FILE} nor model_info.json")
     if choice.batch_tokens:
@@ -28,10 +28,11 @@ def load_backend(choice: ModelChoice) -> tuple[Backend[Any], Path]:
     return backend, folder
 
 
-def _load_causal(kind: str, choice: ModelChoice) -> tuple[Backend[Any], Path]:
+def _load_causal(kind: str, choice: ModelChoice, folder: Path | None = None) -> tuple[Backend[Any], Path]:
     with needs_extra(kind):
         from connote_predictor.backends.causal import CausalBackend
         from connote_predictor.causal.release import Release
 
-        folder = model_folder(choice.model or RELEASED_MODEL, choice.revision)
+        # After the imports, so that a missing extra is named before a long download.
+        folder = folder or model_folder(choice.model or RELEASED_MODEL, choice.revision)
         return CausalBackend(kind, Release(folder), choice), folder
