@@ -63,3 +63,8 @@ class ResponseError(RemoteError):
 
 class StreamCutOffError(RemoteError):
     code = "stream_cut_off"
+
+
+def one_line(error: BaseException) -> str:
+    """Another library's error, short enough to quote in a `detail`."""
+    return " ".join(str(error).split())[:300] or type(error).__name__

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from connote_core.errors import InputError, ModelError
 from connote_core.types import Record
+from connote_core.validation import first_fault
 
 
 class StoredRecord(Record):
@@ -38,12 +39,6 @@ class StoredRecord(Record):
     def write(self, path: Path) -> None:
         with replacing(path) as draft:
             draft.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
-
-
-def first_fault(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    field = ".".join(map(str, fault["loc"]))
-    return f"{field}: {fault['msg']}" if field else fault["msg"]
 
 
 @contextmanager

@@ -12,8 +12,8 @@ from pydantic import AliasChoices, Field, ValidationError, field_validator
 from connote_core.blocking import BlockingEngine
 from connote_core.errors import InputError
 from connote_core.readers.decoding import file_lines
-from connote_core.storage import first_fault
 from connote_core.types import Extraction, Mention, Record, Subject
+from connote_core.validation import first_fault
 from connote_predictor.normalise import normalise
 from connote_training.progress import OnStep
 

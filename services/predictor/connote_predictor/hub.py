@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from connote_core.errors import ModelError
+from connote_core.errors import ModelError, one_line
 
 RELEASED_MODEL = "alisa-yingjia-wan/gapa-predictor-olmo2-7b"
 
@@ -28,7 +28,3 @@ def model_name(model: str) -> str:
     """A Hub id whole, but only the last part of a path, which is no business of a server's callers."""
     folder = Path(model).expanduser()
     return folder.resolve().name if folder.is_dir() else model
-
-
-def one_line(error: BaseException) -> str:
-    return " ".join(str(error).split())[:300] or type(error).__name__

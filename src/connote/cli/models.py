@@ -15,7 +15,7 @@ from connote.cli.options import with_settings
 from connote.settings import Settings
 from connote_core.errors import InputError
 from connote_core.extras import needs_extra
-from connote_core.storage import first_fault
+from connote_core.validation import first_fault
 from connote_predictor.hub import RELEASED_MODEL
 from connote_predictor.ratings_file import read_ratings
 from connote_training.lora.recipe import LoraRecipe

@@ -13,8 +13,8 @@ from connote_core.errors import ResponseError, StreamCutOffError
 from connote_core.http import wire
 from connote_core.http.connection import Connection, describe
 from connote_core.items import Item, Slot, as_items, usable, windows
-from connote_core.storage import first_fault
 from connote_core.types import Extraction, FailedItem, Failure, Profile, Score, ServerInfo
+from connote_core.validation import first_fault
 
 _REQUEST_ITEMS = 1_000
 _REQUEST_CHARACTERS = 1_000_000

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 from connote_core.cache import LruCache
 from connote_core.errors import ResponseError, UnreachableError
 from connote_core.http.connection import Connection
-from connote_core.storage import first_fault
+from connote_core.validation import first_fault
 
 _ReplyT = TypeVar("_ReplyT", bound=BaseModel)
 

@@ -7,8 +7,8 @@ from typing import Annotated, Self
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
 
 from connote_core.errors import InputError
-from connote_core.storage import first_fault
 from connote_core.types import Record
+from connote_core.validation import first_fault
 
 HEAD_WIDTH = 32
 

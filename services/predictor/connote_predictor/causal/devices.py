@@ -2,8 +2,7 @@
 
 import torch
 
-from connote_core.errors import ModelError
-from connote_predictor.hub import one_line
+from connote_core.errors import ModelError, one_line
 
 
 def choose_device(name: str) -> torch.device:

@@ -20,8 +20,7 @@ from peft import LoraConfig, get_peft_model, get_peft_model_state_dict, load_pef
 from torch import Tensor, nn
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from connote_core.errors import ModelError
-from connote_predictor.hub import one_line
+from connote_core.errors import ModelError, one_line
 
 INFO_FILE = "model_info.json"
 ADAPTER_FOLDER = "lora_adapters"
