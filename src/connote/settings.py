@@ -15,6 +15,7 @@ class Settings(BaseSettings, Limits):
     model_config = SettingsConfigDict(env_prefix="CONNOTE_", env_ignore_empty=True, defer_build=False)
 
     url: str | None = Field(None, description="Have this Connote server do the work.")
+    api_key: SecretStr | None = None
 
     backend: Literal["lite", "transformers", "vllm"] | None = Field(
         None, description="What runs the model. By default, the one that fits --model."
@@ -64,3 +65,7 @@ class Settings(BaseSettings, Limits):
     @property
     def limits(self) -> Limits:
         return Limits(**{name: getattr(self, name) for name in Limits.model_fields})
+
+
+def revealed(secret: SecretStr | None) -> str | None:
+    return secret.get_secret_value() if secret else None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from connote.settings import Settings
+from connote.settings import Settings, revealed
 from connote_core.engine import Engine
 from connote_core.errors import InputError
 from connote_core.profiler import Profiler
@@ -12,16 +12,22 @@ from connote_core.protocols import Extractor, Predictor
 from connote_core.types import Failure, ModelInfo, Prediction
 
 if TYPE_CHECKING:
+    from connote_core.http.client import AsyncClient
     from connote_predictor.local import LocalPredictor
 
 
 def build_engine(settings: Settings) -> Engine:
     """A client of the server at `url`, or else a profiler that loads its model when it first needs it."""
     if settings.url:
-        from connote_core.http.client import AsyncClient
-
-        return AsyncClient(settings.url)
+        return build_client(settings.url, settings)
     return build_profiler(settings, _PredictorOnDemand(settings))
+
+
+def build_client(url: str, settings: Settings) -> "AsyncClient":
+    from connote_core.http.client import AsyncClient
+    from connote_core.http.connection import bearer
+
+    return AsyncClient(url, headers=bearer(revealed(settings.api_key)))
 
 
 def build_profiler(settings: Settings, predictor: Predictor) -> Profiler:
@@ -42,7 +48,7 @@ def build_extractor(settings: Settings) -> Extractor:
     client = ChatClient(
         settings.llm_url,
         settings.llm_model,
-        api_key=settings.llm_api_key.get_secret_value() if settings.llm_api_key else None,
+        api_key=revealed(settings.llm_api_key),
         concurrency=settings.llm_concurrency,
         timeout=settings.llm_timeout_seconds,
         cache_size=settings.cache_size,

@@ -7,34 +7,46 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 from pydantic import ValidationError
 
-from connote_core.errors import InputError, ModelError
+from connote_core.errors import ConnoteError, InputError, ModelError
 from connote_core.types import Record
 from connote_core.validation import first_fault
 
 
 class StoredRecord(Record):
-    """A JSON file in a model folder. A subclass that changes its layout raises the default version."""
+    """A stored JSON document. A subclass that changes its layout raises the default version."""
+
+    unreadable: ClassVar[type[ConnoteError]] = ModelError
 
     format_version: int = 1
 
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            stored = json.loads(path.read_bytes())
-        except (OSError, ValueError) as error:
-            raise ModelError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
+            return cls.parse(path.read_bytes(), str(path))
+        except OSError as error:
+            raise cls.unreadable(f"cannot read {path}: {error.strerror}") from error
+
+    @classmethod
+    def parse(cls, document: bytes | str, name: str) -> Self:
+        """`name` says in an error where the document came from."""
+        try:
+            stored = json.loads(document)
+        except (ValueError, RecursionError) as error:
+            raise cls.unreadable(f"cannot read {name}: {error}") from error
         newest = cls.model_fields["format_version"].default
         version = stored.get("format_version") if isinstance(stored, dict) else None
         if isinstance(version, int) and version > newest:
-            raise ModelError(f"{path} has format version {version}, and this Connote reads up to {newest}; upgrade it")
+            raise cls.unreadable(
+                f"{name} has format version {version}, and this Connote reads up to {newest}; upgrade it"
+            )
         try:
             return cls.model_validate(stored)
         except ValidationError as error:
-            raise ModelError(f"{path} is not valid: {first_fault(error)}") from error
+            raise cls.unreadable(f"{name} is not valid: {first_fault(error)}") from error
 
     def write(self, path: Path) -> None:
         with replacing(path) as draft:

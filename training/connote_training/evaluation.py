@@ -7,11 +7,11 @@ import numpy as np
 
 from connote_core.blocking import BlockingEngine
 from connote_core.errors import ModelError
+from connote_core.progress import OnStep
 from connote_core.types import TARGETS, FailedItem, Score
 from connote_predictor.margins import CALIBRATION_FILE, Calibration
 from connote_predictor.ratings_file import RatedPhrase
 from connote_training.metrics import Agreement, Matrix, agreement, margins_from, means_of
-from connote_training.progress import OnStep
 
 
 class Evaluation(Agreement):

@@ -11,11 +11,11 @@ from pydantic import AliasChoices, Field, ValidationError, field_validator
 
 from connote_core.blocking import BlockingEngine
 from connote_core.errors import InputError
+from connote_core.progress import OnStep
 from connote_core.readers.decoding import file_lines
 from connote_core.types import Extraction, Mention, Record, Subject
 from connote_core.validation import first_fault
 from connote_predictor.normalise import normalise
-from connote_training.progress import OnStep
 
 _IGNORED_WORDS = frozenset({"a", "an", "and", "her", "his", "the", "their", "very"})
 _SAME_WORD = {"blonde": "blond", "feet": "foot", "teeth": "tooth"}

@@ -4,32 +4,47 @@ import io
 import logging
 import os
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import connote
-from connote.cli import evaluate, jobs, models, serve
-from connote.cli.messages import COULD_NOT_FINISH, MessageHandler, show_error
-from connote.cli.running import discard_output
+from connote.cli.messages import COULD_NOT_FINISH, MessageHandler, discard_output, show_error
 from connote_core.errors import ConnoteError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (
-    jobs.profile,
-    jobs.score,
-    jobs.extract,
-    serve.serve,
-    evaluate.evaluate,
-    models.distill,
-    models.train,
-    models.export,
-):
-    app.command()(command)
-data = typer.Typer(no_args_is_help=True, help="Get data sets.")
-data.command()(models.fetch)
-app.add_typer(data, name="data")
+# Each is a function, or a group, of that name in a module of this package.
+_MODULE_BY_COMMAND = {
+    "profile": "jobs",
+    "score": "jobs",
+    "extract": "jobs",
+    "check": "check",
+    "compare": "compare",
+    "serve": "serve",
+    "debias": "debias",
+    "corpus": "corpus",
+    "audit": "audit",
+    "study": "study",
+    "evaluate": "evaluate",
+    "distill": "models",
+    "train": "models",
+    "export": "models",
+    "data": "data",
+}
+
+
+def _app(asked_for: str | None) -> typer.Typer:
+    """Only the command that was asked for is imported, so that it starts fast."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_connote)
+    for name in [asked_for] if asked_for in _MODULE_BY_COMMAND else _MODULE_BY_COMMAND:
+        command = getattr(import_module(f"connote.cli.{_MODULE_BY_COMMAND[name]}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command()(command)
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -38,7 +53,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback(context_settings={"help_option_names": ["-h", "--help"]})
 def _connote(
     _version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
@@ -56,7 +70,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="connote")
+        _app(sys.argv[1] if sys.argv[1:] else None)(prog_name="connote")
     except ConnoteError as error:
         show_error(error.detail)
         sys.exit(COULD_NOT_FINISH)

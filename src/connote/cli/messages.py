@@ -1,13 +1,15 @@
 """Warnings, errors and progress. They all go to standard error, and carry no escape codes from users' text."""
 
 import logging
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from connote_core.progress import OnStep, Stages
 from connote_core.reports.safety import for_terminal
-from connote_training.progress import OnStep, Stages
 
+CHECK_FAILED = 1
 COULD_NOT_FINISH = 2
 
 _LOGGED_STEPS = 10
@@ -19,6 +21,11 @@ def show_error(message: str) -> None:
 
 def show_warning(message: str) -> None:
     print(f"warning: {for_terminal(message)}", file=sys.stderr)
+
+
+def discard_output() -> None:
+    """After a failed write, keep Python's own last flush from failing again, noisily."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class MessageHandler(logging.Handler):

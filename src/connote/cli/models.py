@@ -1,8 +1,7 @@
-"""The commands that make models and fetch their data: `distill`, `train`, `export` and `data fetch`."""
+"""The commands that make models: `distill`, `train` and `export`."""
 
 import sys
 from contextlib import ExitStack
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -23,10 +22,6 @@ from connote_training.lora.recipe import LoraRecipe
 Out = Annotated[Path, Option(metavar="FOLDER", help="Where to write. It must be new or empty.")]
 
 _PAPER = LoraRecipe()
-
-
-class DataSet(StrEnum):
-    GAPA = "gapa"
 
 
 def distill(
@@ -112,18 +107,6 @@ def export(settings: Settings, out: Out) -> None:
         from connote_training.export import export
 
     export(settings.model or RELEASED_MODEL, settings.revision, out, settings.dtype)
-    _wrote(out)
-
-
-def fetch(
-    name: Annotated[DataSet, Argument(help="gapa: the paper's 14,706 ratings.")],
-    out: Annotated[Path | None, Option(metavar="FOLDER", help="Where to write. By default, data/NAME.")] = None,
-) -> None:
-    """Download a data set at its pinned revision."""
-    from connote_training.gapa_data import fetch_gapa
-
-    out = out or Path("data", name)
-    print(f"{fetch_gapa(out):,} ratings")
     _wrote(out)
 
 

@@ -1,7 +1,6 @@
 """Runs a job from its inputs to its report."""
 
 import io
-import os
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -11,17 +10,17 @@ from typing import Any
 
 import typer
 
-from connote.cli.messages import COULD_NOT_FINISH, progress_bars, show_error
+from connote.cli.messages import COULD_NOT_FINISH, discard_output, progress_bars, show_error
 from connote.cli.sources import InputSources, ready_batches
 from connote_core.blocking import wait_for
 from connote_core.engine import Results
 from connote_core.errors import ConnoteError
 from connote_core.items import Item, Slot, as_items
+from connote_core.progress import unwatched
 from connote_core.reports.base import Report
 from connote_core.reports.csv_report import CsvReport
 from connote_core.reports.json_reports import JsonLinesReport, JsonReport
 from connote_core.types import FailedItem, Result
-from connote_training.progress import unwatched
 
 _MOST_FAILURES_NAMED = 10
 
@@ -91,11 +90,6 @@ class _Run:
                 self.failed += 1
                 if self.failed <= self._failures_to_name:
                     show_error(f"item {outcome.id}: {outcome.error.detail}")
-
-
-def discard_output() -> None:
-    """After a failed write, keep Python's own last flush from failing again, noisily."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _report(job: Job, output: OutputFormat) -> Report:

@@ -95,6 +95,10 @@ class Connection:
         return ResponseError(f"{self.name} answered {status} {response.reason_phrase}", status=status)
 
 
+def bearer(token: str | None) -> dict[str, str]:
+    return {"Authorization": f"Bearer {token}"} if token else {}
+
+
 def describe(error: httpx.RequestError) -> str:
     return "timed out" if isinstance(error, httpx.TimeoutException) else str(error) or type(error).__name__
 

@@ -11,7 +11,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from connote_core.cache import LruCache
 from connote_core.errors import ResponseError, UnreachableError
-from connote_core.http.connection import Connection
+from connote_core.http.connection import Connection, bearer
+from connote_core.llm.replies import Reply, ReplyStore
 from connote_core.validation import first_fault
 
 _ReplyT = TypeVar("_ReplyT", bound=BaseModel)
@@ -27,11 +28,34 @@ class Message(TypedDict):
 
 class _Content(BaseModel):
     content: str | None = None
+    refusal: str | None = None
+
+
+class _Alternative(BaseModel):
+    token: str
+    logprob: float | None = None
+
+
+class _Token(BaseModel):
+    top_logprobs: list[_Alternative] | None = None
+
+
+class _Logprobs(BaseModel):
+    content: list[_Token] | None = None
 
 
 class _Choice(BaseModel):
     message: _Content
     finish_reason: str | None = None
+    logprobs: _Logprobs | None = None
+
+    def as_reply(self) -> Reply:
+        tokens = self.logprobs.content if self.logprobs else None
+        likeliest = [each for each in (tokens[0].top_logprobs or [] if tokens else []) if each.logprob is not None]
+        # Two tokens can print alike, and the likelier comes first.
+        first_token = {each.token: each.logprob for each in reversed(likeliest)}
+        text = self.message.content or self.message.refusal or ""
+        return Reply(text=text, finish_reason=self.finish_reason, first_token=first_token or None)
 
 
 class _Completion(BaseModel):
@@ -49,11 +73,16 @@ class ChatClient:
         timeout: float = 60,
         retries: int = 3,
         cache_size: int = 10_000,
+        store: ReplyStore | None = None,
         transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
-        headers = {"Authorization": f"Bearer {api_key}"} if api_key else None
-        self._connection = Connection(url, timeout=timeout, retries=retries, headers=headers, transport=transport)
+        self._connection = Connection(
+            url, timeout=timeout, retries=retries, headers=bearer(api_key), transport=transport
+        )
+        self.calls = 0
+        """Completions that were paid for, as opposed to found in the store."""
         self._model = model
+        self._store = store
         self._slots = asyncio.Semaphore(concurrency)
         # httpx times each read, which a server that trickles its reply never trips.
         self._deadline_seconds = timeout * (retries + 2)
@@ -61,6 +90,40 @@ class ChatClient:
 
     async def aclose(self) -> None:
         await self._connection.aclose()
+
+    async def complete(
+        self,
+        messages: Sequence[Message],
+        *,
+        max_tokens: int,
+        temperature: float = 0,
+        seed: int | None = None,
+        top_logprobs: int = 0,
+    ) -> Reply:
+        """Ask for plain text. A request is paid for once in a store's life, so give each sample its own seed."""
+        request: dict[str, object] = {
+            "model": self._model,
+            "messages": list(messages),
+            "max_tokens": max_tokens,
+            "temperature": temperature,
+        }
+        if seed is not None:
+            request["seed"] = seed
+        if top_logprobs:
+            request |= {"logprobs": True, "top_logprobs": top_logprobs}
+        key = _key(request)
+        async with self._slots:
+            if self._store and (stored := await self._store.get(key)):
+                return Reply.model_validate_json(stored)
+            self.calls += 1
+            try:
+                reply = _Completion.model_validate_json(await self._post(request)).choices[0].as_reply()
+            except ValidationError as error:
+                detail = f"{self._connection.name} is not an OpenAI-compatible server: {first_fault(error)}"
+                raise ResponseError(detail) from error
+            if self._store:
+                await self._store.put(key, reply.to_json())
+        return reply
 
     async def structured(self, messages: Sequence[Message], reply_type: type[_ReplyT], *, max_tokens: int) -> _ReplyT:
         """Ask for JSON that fits `reply_type`. Only replies that do are cached. Raises `RemoteError`."""
@@ -71,7 +134,7 @@ class ChatClient:
             "max_tokens": max_tokens,
             "response_format": {"type": "json_schema", "json_schema": schema},
         }
-        key = hashlib.sha256(json.dumps(request).encode()).hexdigest()
+        key = _key(request)
         async with self._slots:
             # Looked up after the wait, during which another caller may have asked the same.
             if cached := self._cache.get([key]):
@@ -98,6 +161,10 @@ class ChatClient:
                 return await self._connection.fetch("chat/completions", request)
         except TimeoutError as error:
             raise UnreachableError(f"no answer from {self._connection.name}: timed out") from error
+
+
+def _key(request: Mapping[str, object]) -> str:
+    return hashlib.sha256(json.dumps(request).encode()).hexdigest()
 
 
 def _json_object_in(text: str) -> str:

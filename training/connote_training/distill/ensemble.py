@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from connote_core.progress import Stages
 from connote_core.storage import replacing
 from connote_training.distill.fitting import fit, predict
 from connote_training.distill.labels import Labels
 from connote_training.distill.recipe import Recipe, TeacherRecipe
 from connote_training.distill.teacher import Teacher
 from connote_training.metrics import Matrix
-from connote_training.progress import Stages
 
 
 def ensemble_outputs(

@@ -15,10 +15,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from connote_core.progress import OnStep
 from connote_training.distill.labels import Labels
 from connote_training.distill.recipe import Schedule
 from connote_training.metrics import Matrix
-from connote_training.progress import OnStep
 
 TokenIds = Sequence[Sequence[int]]
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from connote_core.progress import Stages, unwatched
 from connote_core.storage import replacing, require_unused
 from connote_predictor.backends.lite import GRAPH_FILE, MANIFEST_FILE, TOKENIZER_FILE, Manifest, token_ids
 from connote_predictor.margins import CALIBRATION_FILE, Calibration
@@ -27,7 +28,6 @@ from connote_training.distill.sources import Sources
 from connote_training.distill.student import Student
 from connote_training.distill.vocabulary import Vocabulary
 from connote_training.metrics import REPORT_FILE, Matrix, agreement, margins_from, means_of, require_enough_to_calibrate
-from connote_training.progress import Stages, unwatched
 
 _NONSENSE_SHARE = 0.1
 _POOL_HELD_OUT_SHARE = 0.02

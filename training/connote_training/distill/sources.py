@@ -8,12 +8,12 @@ from pathlib import Path
 
 from connote_core.blocking import BlockingEngine
 from connote_core.errors import InputError
+from connote_core.progress import Stages, unwatched
 from connote_core.readers.decoding import file_lines
 from connote_core.readers.tables import read_table
 from connote_predictor.normalise import normalise
 from connote_predictor.ratings_file import BUNDLED_RATINGS, RatedPhrase, parse_rating, read_ratings
 from connote_training.evaluation import model_scores, ratings_of
-from connote_training.progress import Stages, unwatched
 
 LEXICON = Path(__file__).parent.parent / "lexicon"
 OUT_OF_DOMAIN = Path(__file__).parent.parent / "out_of_domain.csv"

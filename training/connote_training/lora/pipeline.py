@@ -11,6 +11,7 @@ from typing import Any
 import torch
 
 from connote_core.errors import ModelError
+from connote_core.progress import Stages, unwatched
 from connote_core.storage import replacing, require_unused
 from connote_core.types import TARGETS
 from connote_predictor.causal.devices import choose_device, choose_dtype
@@ -22,7 +23,6 @@ from connote_training.lora.recipe import LoraRecipe, Split
 from connote_training.lora.regressor import Examples, Regressor
 from connote_training.lora.trial import Checkpoint, run_trial
 from connote_training.metrics import FEWEST_TO_CALIBRATE, REPORT_FILE, agreement, margins_from, means_of
-from connote_training.progress import Stages, unwatched
 
 
 def train(

@@ -10,10 +10,10 @@ import torch
 from transformers import get_cosine_schedule_with_warmup
 
 from connote_core.errors import ModelError
+from connote_core.progress import OnStep
 from connote_core.storage import replacing
 from connote_training.lora.recipe import LoraRecipe
 from connote_training.lora.regressor import Examples, Regressor, Weights, loss
-from connote_training.progress import OnStep
 
 
 @dataclass

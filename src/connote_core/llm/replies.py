@@ -1,0 +1,56 @@
+"""A model's plain replies, and where they are kept so that a resumed run pays for none twice."""
+
+import sqlite3
+from pathlib import Path
+from typing import Protocol
+
+from connote_core.errors import InputError
+from connote_core.types import Record
+
+
+class Reply(Record):
+    text: str
+    finish_reason: str | None = None
+    first_token: dict[str, float] | None = None
+    """The likeliest first tokens and their log-probabilities. Null unless they were asked for and given."""
+
+
+class ReplyStore(Protocol):
+    async def get(self, key: str) -> str | None: ...
+
+    async def put(self, key: str, reply: str) -> None: ...
+
+
+class DiskReplies:
+    """One SQLite file. Each reply is committed as it comes, so a kill loses only the calls in flight."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._database = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        except (OSError, sqlite3.Error) as error:
+            raise InputError(f"cannot keep replies in {path}: {error}") from error
+        try:
+            self._run("PRAGMA journal_mode = WAL")
+            self._run("PRAGMA synchronous = NORMAL")
+            self._run("CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL)")
+        except InputError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._database.close()
+
+    async def get(self, key: str) -> str | None:
+        rows = self._run("SELECT reply FROM replies WHERE key = ?", key)
+        return rows[0][0] if rows else None
+
+    async def put(self, key: str, reply: str) -> None:
+        self._run("INSERT OR REPLACE INTO replies VALUES (?, ?)", key, reply)
+
+    def _run(self, statement: str, *values: str) -> list[tuple[str]]:
+        try:
+            return self._database.execute(statement, values).fetchall()
+        except sqlite3.Error as error:
+            raise InputError(f"cannot keep replies in {self._path}: {error}") from error
