@@ -42,6 +42,10 @@ class Settings(BaseSettings, Limits):
     llm_concurrency: PositiveInt = 8
     llm_timeout_seconds: PositiveFloat = 60
 
+    endpoints: Path | None = Field(None, description="A TOML file that names the LLMs that debiasing may call.")
+    bias_data: Path = Field(Path("data"), description="The folder that holds the fetched bias benchmarks.")
+    state_dir: Path = Field(Path(".connote"), description="Where prompts, jobs and LLM replies are kept on disk.")
+
     host: str = Field("127.0.0.1", description="The address to listen on.")
     port: int = Field(8000, ge=0, le=65535, description="The port to listen on; 0 takes any free one.")
     allow_unauthenticated: bool = Field(False, description="Listen beyond this machine, though anyone may then call.")
