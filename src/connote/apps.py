@@ -1,30 +1,150 @@
 """Builds each server from settings, along with the loader of its model."""
 
+import os
+from collections.abc import Callable
+from functools import cached_property
+
 from fastapi import FastAPI
-from prometheus_client import CollectorRegistry
+from prometheus_client import Gauge
 
-import connote_gateway.app
-import connote_predictor.app
-from connote.settings import Settings
-from connote.wiring import build_predictor, build_profiler
-from connote_core.protocols import Predictor
+from connote.settings import Settings, revealed
+from connote.wiring import build_extractor, build_predictor
+from connote_core.errors import InputError
+from connote_core.extras import needs_extra
+from connote_core.http.remote import RemoteExtractor, RemotePredictor
+from connote_core.http.upstream import Upstream
+from connote_core.profiler import Extracting, Profiler, Scoring
+from connote_core.protocols import Extractor, Predictor
+from connote_core.service.app import Service
+from connote_core.service.door import Guard, ServiceToken
+from connote_core.service.lifecycle import Lifecycle
 from connote_core.service.loader import Loader
-from connote_predictor.metrics import PredictorMetrics
+from connote_core.service.optional_redis import OptionalRedis
+
+Built = tuple[FastAPI, Loader[object]]
+
+# The local extractor is pure Python, so a second thread only keeps it busy between calls.
+_LOCAL_EXTRACTIONS_AT_ONCE = 2
+_OTLP_VARIABLES = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
 
 
-def gateway_app(settings: Settings) -> tuple[FastAPI, Loader[object]]:
-    registry = CollectorRegistry()
-    loader = Loader(lambda: build_profiler(settings, _measured_predictor(settings, registry)))
-    return connote_gateway.app.create_app(loader, settings.limits, registry), loader
+class Parts:
+    """What one server is made of. Each part is counted in its metrics, and closed when it stops."""
+
+    def __init__(self, name: str, settings: Settings) -> None:
+        self.settings = settings
+        self.service = Service(
+            limits=settings.limits,
+            guard=ServiceToken(revealed(settings.service_token)),
+            max_requests=settings.max_requests,
+            lifecycle=Lifecycle(delay_seconds=settings.shutdown_delay_seconds, drain_seconds=settings.drain_seconds),
+        )
+        if any(map(os.environ.get, _OTLP_VARIABLES)):
+            with needs_extra("otel"):
+                from connote_core.service.tracing import Tracer
+
+            self.service.tracer = Tracer(name)
+            self.service.resources.callback(self.service.tracer.close)
+
+    @cached_property
+    def redis(self) -> OptionalRedis | None:
+        if not (url := revealed(self.settings.redis_url)):
+            return None
+        redis = OptionalRedis(url, self.service.registry)
+        self.service.resources.push_async_callback(redis.aclose)
+        return redis
+
+    def upstream(self, name: str, url: str) -> Upstream:
+        settings = self.settings
+        token, deadline = revealed(settings.service_token), settings.service_timeout_seconds
+        upstream = Upstream(name, url, token=token, deadline_seconds=deadline)
+        self.service.resources.push_async_callback(upstream.aclose)
+        return upstream
+
+    def profiler(self) -> Profiler:
+        """Each half is a service if it has a URL, and otherwise runs in this process."""
+        extractor_url, predictor_url = self.settings.extractor_url, self.settings.predictor_url
+        return Profiler(
+            RemoteExtractor(self.upstream("extractor", extractor_url)) if extractor_url else self.local_extractor(),
+            RemotePredictor(self.upstream("predictor", predictor_url)) if predictor_url else self.local_predictor(),
+            limits=self.service.limits,
+        )
+
+    def local_extractor(self) -> Extractor:
+        from connote_extractor.queue import QueuedExtractor
+
+        settings = self.settings
+        at_once = _LOCAL_EXTRACTIONS_AT_ONCE if settings.extractor == "local" else settings.llm_concurrency
+        extractor = QueuedExtractor(build_extractor(settings), queue_size=settings.queue_size, calls_at_once=at_once)
+        depth = Gauge(
+            "connote_extractor_queue_depth", "Descriptions waiting or being read.", registry=self.service.registry
+        )
+        depth.set_function(lambda: extractor.depth)
+        return extractor
+
+    def local_predictor(self) -> Predictor:
+        from connote_predictor.metrics import PredictorMetrics
+        from connote_predictor.shared_cache import SharedCache
+
+        redis = self.redis  # A bad URL is named before the long load.
+        predictor = build_predictor(self.settings)
+        if redis:
+            fingerprint = predictor.backend.fingerprint()
+            predictor.shared_cache = SharedCache(redis, fingerprint, self.settings.cache_ttl_seconds)
+        self.service.registry.register(PredictorMetrics(predictor))
+        self.service.health_checks.append(predictor.batcher.check_health)
+        return predictor
+
+    def key_guard(self) -> Guard | None:
+        from connote_core.readers.decoding import file_lines
+        from connote_gateway.keys import KeyGuard, parse_keys
+        from connote_gateway.rate_limits import RateLimiter
+
+        settings, keys = self.settings, []
+        if settings.api_keys:
+            keys += parse_keys(settings.api_keys.get_secret_value(), "CONNOTE_API_KEYS", settings.rate_limit)
+        if settings.api_keys_file:
+            with file_lines(settings.api_keys_file) as lines:
+                keys += parse_keys("".join(lines), "CONNOTE_API_KEYS_FILE", settings.rate_limit)
+        return KeyGuard(keys, RateLimiter(self.redis)) if keys else None
 
 
-def predictor_app(settings: Settings) -> tuple[FastAPI, Loader[object]]:
-    registry = CollectorRegistry()
-    loader = Loader(lambda: _measured_predictor(settings, registry))
-    return connote_predictor.app.create_app(loader, settings.limits, registry), loader
+def _all(parts: Parts) -> Built:
+    from connote_gateway.app import create_app
+
+    parts.service.guard = parts.key_guard()
+    parts.service.cors_origins = parts.settings.cors_origins
+    loader = Loader(parts.profiler)
+    return create_app(loader, parts.service), loader
 
 
-def _measured_predictor(settings: Settings, registry: CollectorRegistry) -> Predictor:
-    predictor = build_predictor(settings)
-    registry.register(PredictorMetrics(predictor))
-    return predictor
+def _gateway(parts: Parts) -> Built:
+    if not (parts.settings.predictor_url and parts.settings.extractor_url):
+        raise InputError("the gateway needs CONNOTE_PREDICTOR_URL and CONNOTE_EXTRACTOR_URL; `serve all` needs neither")
+    return _all(parts)
+
+
+def _predictor(parts: Parts) -> Built:
+    from connote_predictor.app import create_app
+
+    loader = Loader(lambda: Scoring(parts.local_predictor(), parts.service.limits))
+    return create_app(loader, parts.service), loader
+
+
+def _extractor(parts: Parts) -> Built:
+    from connote_extractor.app import create_app
+
+    loader = Loader(lambda: Extracting(parts.local_extractor(), parts.service.limits))
+    return create_app(loader, parts.service), loader
+
+
+_BUILDERS: dict[str, Callable[[Parts], Built]] = {
+    "all": _all,
+    "gateway": _gateway,
+    "predictor": _predictor,
+    "extractor": _extractor,
+}
+
+
+def build_server(name: str, settings: Settings) -> Built:
+    return _BUILDERS[name](Parts(name, settings))

@@ -4,7 +4,16 @@ import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from connote_core.errors import InputError
@@ -49,11 +58,47 @@ class Settings(BaseSettings, Limits):
     host: str = Field("127.0.0.1", description="The address to listen on.")
     port: int = Field(8000, ge=0, le=65535, description="The port to listen on; 0 takes any free one.")
     allow_unauthenticated: bool = Field(False, description="Listen beyond this machine, though anyone may then call.")
+    api_keys: SecretStr | None = None
+    api_keys_file: Path | None = None
+    rate_limit: NonNegativeInt = 6_000
+    service_token: SecretStr | None = None
+    cors_origins: Annotated[list[str], NoDecode] = []
+    max_requests: PositiveInt = 1_024
+    shutdown_delay_seconds: NonNegativeFloat = 0
+    drain_seconds: NonNegativeFloat = 20
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: Literal["auto", "json", "text"] = "auto"
+
+    predictor_url: str | None = None
+    extractor_url: str | None = None
+    debias_url: str | None = None
+    service_timeout_seconds: PositiveFloat = 60
+    redis_url: SecretStr | None = None
+    cache_ttl_seconds: PositiveInt = 7 * 24 * 3600
 
     @field_validator("vocabulary", mode="before")
     @classmethod
     def _split_like_path(cls, value: object) -> object:
         return value.split(os.pathsep) if isinstance(value, str) else value
+
+    @field_validator("cors_origins", mode="before")
+    @classmethod
+    def _split_at_commas(cls, value: object) -> object:
+        return [origin.rstrip("/") for origin in value.replace(",", " ").split()] if isinstance(value, str) else value
+
+    @field_validator("log_level", "log_format", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: object) -> object:
+        return value.lower() if isinstance(value, str) else value
+
+    @field_validator("api_key", "service_token")
+    @classmethod
+    def _fit_for_a_header(cls, value: SecretStr | None) -> SecretStr | None:
+        """A secret made with `echo` ends in a line feed."""
+        token = (revealed(value) or "").strip()
+        if not (token.isascii() and token.isprintable()):
+            raise ValueError("it must be printable ASCII")
+        return SecretStr(token) if token else None
 
     @classmethod
     def load(cls, **overrides: Any) -> Self:

@@ -6,15 +6,29 @@ from typing import TypeVar
 
 from connote_core.errors import OverloadedError
 
-_InputT = TypeVar("_InputT")
-_OutputT = TypeVar("_OutputT")
+_T = TypeVar("_T")
 
 _PAUSE_SECONDS = 0.05
 
 
-async def when_there_is_room(work: Callable[[_InputT], Awaitable[_OutputT]], window: _InputT) -> _OutputT:
-    while True:
-        try:
-            return await work(window)
-        except OverloadedError:
-            await asyncio.sleep(_PAUSE_SECONDS)
+class WaitingRoom:
+    """Stands before one queue."""
+
+    def __init__(self) -> None:
+        self._waiting = 0
+
+    async def enter(self, work: Callable[[], Awaitable[_T]], *, under_way: bool) -> _T:
+        if not under_way:
+            # Or newcomers would take each bit of room first, and those under way would never finish.
+            if self._waiting:
+                raise OverloadedError("the queue is full; try again shortly")
+            return await work()
+        while True:
+            try:
+                return await work()
+            except OverloadedError:
+                self._waiting += 1
+            try:
+                await asyncio.sleep(_PAUSE_SECONDS)
+            finally:
+                self._waiting -= 1

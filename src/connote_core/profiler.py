@@ -1,13 +1,12 @@
 """Joins an extractor and a predictor. Every front end runs through here, so all give the same answers."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 
-from connote_core.engine import Engine, Inputs, Results, ResultT
-from connote_core.errors import ConnoteError
-from connote_core.items import Item, Slot, as_items, in_place, usable, windows
-from connote_core.patience import when_there_is_room
+from connote_core.engine import Engine, Inputs, Results
+from connote_core.items import Item, Slot, as_items
+from connote_core.patience import WaitingRoom
+from connote_core.pipeline import window_by_window
 from connote_core.protocols import Extractor, Predictor
 from connote_core.types import (
     TARGETS,
@@ -24,35 +23,24 @@ from connote_core.types import (
     Score,
 )
 
-_WINDOW_ITEMS = 256
-_WINDOW_CHARACTERS = 20_000
 
+class Extracting:
+    """The half of a `Profiler` that needs no predictor."""
 
-class Profiler(Engine):
-    def __init__(self, extractor: Extractor, predictor: Predictor, *, limits: Limits | None = None) -> None:
+    def __init__(self, extractor: Extractor, limits: Limits) -> None:
         self._extractor = extractor
-        self._predictor = predictor
-        self._limits = limits or Limits()
-
-    async def info(self) -> ModelInfo:
-        """Describe the predictor's model."""
-        return await self._predictor.info()
-
-    def profile_many(self, descriptions: Inputs, *, lookup: bool = True) -> Results[Profile]:
-        return _window_by_window(self._checked(descriptions), lambda items: self._profile(items, lookup), first=1)
-
-    def score_many(self, phrases: Inputs, *, lookup: bool = True) -> Results[Score]:
-        return score_phrases(self._predictor, phrases, lookup=lookup, limits=self._limits)
+        self._limit = limits.max_description_characters
+        self._room = WaitingRoom()
 
     def extract_many(self, descriptions: Inputs) -> Results[Extraction]:
-        return _window_by_window(self._checked(descriptions), self._extract)
+        return window_by_window(self.checked(descriptions), self.extract)
 
-    def _checked(self, descriptions: Inputs) -> Iterable[Slot]:
-        limit = self._limits.max_description_characters
-        return (_within_limit(slot, "text", limit) for slot in as_items(descriptions))
+    def checked(self, descriptions: Inputs) -> Iterable[Slot]:
+        return (_within_limit(slot, "text", self._limit) for slot in as_items(descriptions))
 
-    async def _extract(self, items: Sequence[Item]) -> list[Extraction | FailedItem]:
-        found = await self._extractor.extract([item.text for item in items])
+    async def extract(self, items: Sequence[Item], under_way: bool) -> list[Extraction | FailedItem]:
+        texts = [item.text for item in items]
+        found = await self._room.enter(lambda: self._extractor.extract(texts), under_way=under_way)
         return [
             item.failed(mentions)
             if isinstance(mentions, Failure)
@@ -60,51 +48,66 @@ class Profiler(Engine):
             for item, mentions in zip(items, found, strict=True)
         ]
 
-    async def _profile(self, items: Sequence[Item], lookup: bool) -> list[Profile | FailedItem]:
-        model = (await self.info()).name
-        extractions = await self._extract(items)
-        mentions = (mention for found in extractions if isinstance(found, Extraction) for mention in found.attributes)
-        phrases = list(dict.fromkeys(mention.phrase for mention in mentions))
-        predictions = dict(zip(phrases, await self._predictor.predict(phrases, lookup=lookup), strict=True))
-        return [_rated(found, predictions, model) if isinstance(found, Extraction) else found for found in extractions]
+
+class Scoring:
+    """The half of a `Profiler` that needs no extractor."""
+
+    def __init__(self, predictor: Predictor, limits: Limits) -> None:
+        self.info = predictor.info
+        self._predictor = predictor
+        self._limit = limits.max_phrase_characters
+        self._room = WaitingRoom()
+
+    def score_many(self, phrases: Inputs, *, lookup: bool = True) -> Results[Score]:
+        async def score(items: Sequence[Item], under_way: bool) -> list[Score | FailedItem]:
+            model, predictions = await self.predict([item.text for item in items], lookup, under_way)
+            return [
+                item.failed(prediction)
+                if isinstance(prediction, Failure)
+                else Score(index=item.index, id=item.id, model=model, phrase=item.text, **vars(prediction))
+                for item, prediction in zip(items, predictions, strict=True)
+            ]
+
+        slots = (_within_limit(slot, "phrase", self._limit) for slot in as_items(phrases, "phrase"))
+        return window_by_window(slots, score)
+
+    async def predict(
+        self, phrases: Sequence[str], lookup: bool, under_way: bool
+    ) -> tuple[str, Sequence[Prediction | Failure]]:
+        """Also gives the name of the model that answered."""
+
+        async def ask() -> tuple[str, Sequence[Prediction | Failure]]:
+            predictions = await self._predictor.predict(phrases, lookup=lookup)
+            return (await self.info()).name, predictions
+
+        return await self._room.enter(ask, under_way=under_way)
 
 
-def score_phrases(predictor: Predictor, phrases: Inputs, *, lookup: bool, limits: Limits) -> Results[Score]:
-    """The part of a `Profiler` that needs no extractor."""
+class Profiler(Engine):
+    def __init__(self, extractor: Extractor, predictor: Predictor, *, limits: Limits | None = None) -> None:
+        self._extracting = Extracting(extractor, limits or Limits())
+        self._scoring = Scoring(predictor, limits or Limits())
 
-    async def score(items: Sequence[Item]) -> list[Score | FailedItem]:
-        model = (await predictor.info()).name
-        predictions = await predictor.predict([item.text for item in items], lookup=lookup)
-        return [
-            item.failed(prediction)
-            if isinstance(prediction, Failure)
-            else Score(index=item.index, id=item.id, model=model, phrase=item.text, **vars(prediction))
-            for item, prediction in zip(items, predictions, strict=True)
-        ]
+    async def info(self) -> ModelInfo:
+        """Describe the predictor's model."""
+        return await self._scoring.info()
 
-    limit = limits.max_phrase_characters
-    return _window_by_window((_within_limit(slot, "phrase", limit) for slot in as_items(phrases, "phrase")), score)
+    def profile_many(self, descriptions: Inputs, *, lookup: bool = True) -> Results[Profile]:
+        async def profile(items: Sequence[Item], under_way: bool) -> list[Profile | FailedItem]:
+            extractions = await self._extracting.extract(items, under_way)
+            mentions = (each for found in extractions if isinstance(found, Extraction) for each in found.attributes)
+            phrases = list(dict.fromkeys(mention.phrase for mention in mentions))
+            model, predictions = await self._scoring.predict(phrases, lookup, under_way)
+            by_phrase = dict(zip(phrases, predictions, strict=True))
+            return [_rated(each, by_phrase, model) if isinstance(each, Extraction) else each for each in extractions]
 
+        return window_by_window(self._extracting.checked(descriptions), profile, first=1)
 
-async def _window_by_window(
-    slots: Iterable[Slot],
-    work: Callable[[Sequence[Item]], Awaitable[list[ResultT | FailedItem]]],
-    first: int | None = None,
-) -> Results[ResultT]:
-    """A refusal of the first window refuses the whole call. After that, every item gets a result or a failure."""
-    grouped = windows(slots, max_items=_WINDOW_ITEMS, max_characters=_WINDOW_CHARACTERS, first=first)
-    for number, window in enumerate(grouped):
-        items = usable(window)
-        if number:
-            await asyncio.sleep(0)  # A window of cached phrases waits for nothing, and would hold the event loop.
-        try:
-            results = await (when_there_is_room(work, items) if number else work(items))
-        except ConnoteError as error:
-            if not number:
-                raise
-            results = [item.failed(Failure.of(error)) for item in items]
-        for result in in_place(window, results):
-            yield result
+    def score_many(self, phrases: Inputs, *, lookup: bool = True) -> Results[Score]:
+        return self._scoring.score_many(phrases, lookup=lookup)
+
+    def extract_many(self, descriptions: Inputs) -> Results[Extraction]:
+        return self._extracting.extract_many(descriptions)
 
 
 def _within_limit(slot: Slot, field: str, limit: int) -> Slot:

@@ -8,11 +8,10 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
-from prometheus_client import CollectorRegistry
 
 from connote_core.profiler import Profiler
+from connote_core.service.app import Service
 from connote_core.service.loader import Loader
-from connote_core.types import Limits
 from connote_extractor.local import LocalExtractor
 from connote_gateway.app import create_app
 from connote_predictor.metrics import PredictorMetrics
@@ -24,8 +23,9 @@ STREAM = {"Accept": "application/x-ndjson"}
 
 @contextmanager
 def gateway(backend, may_load=None, **options):
-    predictor, registry = predictor_on(backend, **options), CollectorRegistry()
-    registry.register(PredictorMetrics(predictor))
+    predictor = predictor_on(backend, **options)
+    service = Service(health_checks=[predictor.batcher.check_health])
+    service.registry.register(PredictorMetrics(predictor))
 
     def load():
         if may_load:
@@ -33,7 +33,7 @@ def gateway(backend, may_load=None, **options):
         return Profiler(LocalExtractor(), predictor)
 
     loader = Loader(load)
-    with serving(create_app(loader, Limits(), registry)) as url, httpx.Client(base_url=url, timeout=60) as http:
+    with serving(create_app(loader, service)) as url, httpx.Client(base_url=url, timeout=60) as http:
         eventually(lambda: may_load or loader.outcome.done())
         try:
             yield http

@@ -2,7 +2,7 @@
 
 import json
 import os
-import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -11,7 +11,10 @@ import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import httpx
+import pytest
 import uvicorn
+from prometheus_client.parser import text_string_to_metric_families
 
 CONNOTE = [sys.executable, "-m", "connote"]
 
@@ -35,21 +38,87 @@ def json_lines(text):
     return [json.loads(line) for line in text.splitlines()]
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Process:
+    """A server that a test can kill and start again on the same port. Its output is kept in `log`."""
+
+    def __init__(self, command, ready, env=None):
+        self.command, self.ready, self.env = [*map(str, command)], ready, env or {}
+        self.log = []
+        self.popen = None
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.kill()
+
+    def launch(self):
+        self.popen = subprocess.Popen(
+            self.command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env={**os.environ, **self.env}
+        )
+        self._first_line = len(self.log)
+        self._reader = threading.Thread(target=self.log.extend, args=(self.popen.stdout,), daemon=True)
+        self._reader.start()
+
+    def await_ready(self):
+        eventually(lambda: self._is_ready() or not self._reader.is_alive(), seconds=600)
+        assert self._is_ready(), "".join(self.log)
+        return self
+
+    def start(self):
+        self.launch()
+        return self.await_ready()
+
+    def kill(self):
+        if self.popen:
+            self.popen.kill()
+            self.wait()
+
+    def wait(self):
+        status = self.popen.wait(60)
+        self._reader.join()
+        self.popen.stdout.close()
+        return status
+
+    def _is_ready(self):
+        return any(self.ready in line for line in self.log[self._first_line :])
+
+
+class Server(Process):
+    def __init__(self, *arguments, env=None):
+        port = free_port()
+        self.url = f"http://127.0.0.1:{port}"
+        super().__init__([*CONNOTE, "serve", *arguments, "--port", port], '"message": "ready"', env)
+
+    def events(self, message):
+        """Every line of the log is JSON, or this fails."""
+        return [event for event in map(json.loads, self.log) if event["message"].startswith(message)]
+
+    def metric(self, name, **labels):
+        families = text_string_to_metric_families(httpx.get(f"{self.url}/metrics", timeout=60).text)
+        samples = [sample for family in families for sample in family.samples if sample.name == name]
+        return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
+
+
+class RedisServer(Process):
+    def __init__(self, *options):
+        if not shutil.which("redis-server"):
+            pytest.skip("redis-server is not installed")
+        port = free_port()
+        self.url = f"redis://127.0.0.1:{port}/0"
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", *options]
+        super().__init__(command, "Ready to accept connections")
+
+
 @contextmanager
 def running_server(*arguments, env=None):
-    command = [*CONNOTE, "serve", *map(str, arguments), "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env={**os.environ, **(env or {})}) as process:
-        try:
-            log = ""
-            for line in process.stderr:
-                log += line
-                if line.endswith("ready\n"):
-                    break
-            assert log.endswith("ready\n"), log
-            yield re.search(r"http://\S+", log)[0]
-        finally:
-            process.terminate()
-            process.communicate()
+    with Server(*arguments, env=env) as server:
+        yield server.url
 
 
 @contextmanager
@@ -88,14 +157,14 @@ def scripted_server(reply):
         def log_message(self, *_):
             pass
 
-    class Server(ThreadingHTTPServer):
+    class Scripted(ThreadingHTTPServer):
         request_queue_size = 64
 
         def handle_error(self, *details):
             if not isinstance(sys.exception(), ConnectionError):  # A client that gave up is no fault.
                 super().handle_error(*details)
 
-    with Server(("127.0.0.1", 0), Handler) as server:
+    with Scripted(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
@@ -109,9 +178,9 @@ def refusing_url():
         yield f"http://127.0.0.1:{reserved.getsockname()[1]}"
 
 
-def eventually(condition):
+def eventually(condition, seconds=60):
     """The limit only keeps a broken test from hanging."""
-    limit = time.monotonic() + 30
+    limit = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < limit
         time.sleep(0.005)

@@ -4,18 +4,17 @@ import json
 from typing import Any, cast
 
 from fastapi import FastAPI, Request, Response
-from prometheus_client import CollectorRegistry
 
 from connote_core.engine import Inputs
 from connote_core.http import wire
 from connote_core.profiler import Profiler
 from connote_core.service import examples
-from connote_core.service.app import create_service
+from connote_core.service.app import Service, add_docs_as_home, create_service
+from connote_core.service.attributes import add_attributes_route
 from connote_core.service.limits import check_item_count
 from connote_core.service.loader import Loader
 from connote_core.service.replies import REQUEST_PROBLEMS, json_reply
 from connote_core.service.scores import add_scores_route
-from connote_core.types import Limits
 from connote_gateway.streaming import stream_reply, wanted_stream
 
 _EXAMPLE_EVENTS = [{"event": "profile", **examples.PROFILE}, {"event": "done", "count": 1}]
@@ -28,15 +27,10 @@ _PROFILES_REPLY: dict[str, Any] = {
         },
     }
 }
-_ATTRIBUTES_REPLY = {"content": {"application/json": {"example": {"results": [examples.EXTRACTION]}}}}
 
 
-def create_app(profiler: Loader[Profiler], limits: Limits, registry: CollectorRegistry) -> FastAPI:
-    app = create_service("Connote", profiler, limits, registry)
-
-    def descriptions(body: wire.AttributesRequest) -> Inputs:
-        check_item_count("descriptions", body.descriptions, limits)
-        return cast("Inputs", body.descriptions)
+def create_app(profiler: Loader[Profiler], service: Service) -> FastAPI:
+    app, limits = create_service("Connote", service, profiler, lambda: profiler.get().info()), service.limits
 
     @app.post(
         "/v1/profiles", response_model=wire.ProfilesResponse, responses={200: _PROFILES_REPLY, **REQUEST_PROBLEMS}
@@ -47,18 +41,13 @@ def create_app(profiler: Loader[Profiler], limits: Limits, registry: CollectorRe
         With `Accept: application/x-ndjson` or `text/event-stream`, each `profile` or `error` event is sent as
         it is ready, in input order, and `done` comes last. A stream without `done` was cut off.
         """
-        results = profiler.get().profile_many(descriptions(body), lookup=body.lookup)
+        check_item_count("descriptions", body.descriptions, limits)
+        results = profiler.get().profile_many(cast("Inputs", body.descriptions), lookup=body.lookup)
         if media_type := wanted_stream(request.headers.get("accept", "")):
-            return await stream_reply(request, results, media_type)
+            return await stream_reply(request, body.descriptions, results, media_type)
         return await json_reply(request, "profiles", results)
 
     add_scores_route(app, lambda phrases, lookup: profiler.get().score_many(phrases, lookup=lookup), limits)
-
-    @app.post(
-        "/v1/attributes", response_model=wire.AttributesResponse, responses={200: _ATTRIBUTES_REPLY, **REQUEST_PROBLEMS}
-    )
-    async def attributes(body: wire.AttributesRequest, request: Request) -> Response:
-        """Find the attributes of each description, without rating them."""
-        return await json_reply(request, "results", profiler.get().extract_many(descriptions(body)))
-
+    add_attributes_route(app, lambda descriptions: profiler.get().extract_many(descriptions), limits)
+    add_docs_as_home(app)
     return app

@@ -1,15 +1,18 @@
 """Profiles as NDJSON or server-sent events."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing
+from itertools import islice
 
 from fastapi import Request
 from fastapi.responses import StreamingResponse
 
 from connote_core.engine import Results
 from connote_core.http import wire
-from connote_core.service.replies import unless_caller_leaves
-from connote_core.types import FailedItem, Profile
+from connote_core.items import Item, as_items
+from connote_core.service.lifecycle import ShuttingDownError
+from connote_core.service.replies import counted, lifecycle_of, unless_caller_leaves
+from connote_core.types import FailedItem, Failure, Profile
 
 _OFFERED = (wire.NDJSON, wire.EVENT_STREAM, "application/json")
 # The second asks nginx not to hold events back.
@@ -27,23 +30,33 @@ def wanted_stream(accept: str) -> str | None:
     return None if best == "application/json" else best
 
 
-async def stream_reply(request: Request, results: Results[Profile], media_type: str) -> StreamingResponse:
+async def stream_reply(
+    request: Request, inputs: Sequence[object], results: Results[Profile], media_type: str
+) -> StreamingResponse:
     # The status goes out with the first event, so a refusal can still be a 429 or a 503.
     first = await unless_caller_leaves(request, anext(results, None))
 
     async def frames() -> AsyncIterator[str]:
-        async with aclosing(results):
-            result, count = first, 0
-            while result is not None:
-                yield _framed(_as_event(result), media_type)
-                result, count = await anext(results, None), count + 1
-        yield _framed(wire.DoneEvent(count=count), media_type)
+        result, sent = first, 0
+        try:
+            async with aclosing(results):
+                while result is not None:
+                    yield _framed(_as_event(result), media_type)
+                    sent += 1
+                    async with lifecycle_of(request).before_deadline():
+                        result = await anext(results, None)
+        except ShuttingDownError as error:
+            for slot in islice(as_items(inputs), sent, None):
+                yield _framed(_as_event(slot.failed(Failure.of(error)) if isinstance(slot, Item) else slot), media_type)
+        yield _framed(wire.DoneEvent(count=len(inputs)), media_type)
 
     return StreamingResponse(frames(), media_type=media_type, headers=_UNBUFFERED)
 
 
 def _as_event(result: Profile | FailedItem) -> wire.Event:
-    return wire.ProfileEvent(**vars(result)) if isinstance(result, Profile) else wire.ErrorEvent(**vars(result))
+    return (
+        wire.ProfileEvent(**vars(result)) if isinstance(result, Profile) else wire.ErrorEvent(**vars(counted(result)))
+    )
 
 
 def _framed(event: wire.Event, media_type: str) -> str:

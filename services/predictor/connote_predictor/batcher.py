@@ -15,10 +15,11 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from connote_core.errors import ModelError, OverloadedError, UnavailableError
-from connote_core.patience import when_there_is_room
+from connote_core.patience import WaitingRoom
 from connote_core.types import Failure
 from connote_predictor.backends.base import Backend, RawRating
 
@@ -34,6 +35,7 @@ class _Work:
     """One phrase, shared by all who wait for it."""
 
     phrase: str
+    queued_at: float
     callers: set["_Caller"] = field(default_factory=set)
     tokens: Any = None
     started: bool = False
@@ -47,18 +49,20 @@ class _Caller:
     done: Future[None] = field(default_factory=Future)
 
 
-@dataclass
-class BatcherTotals:
-    batches: int = 0
-    phrases: int = 0
-    tokens: int = 0
+@dataclass(frozen=True, slots=True)
+class BatchReport:
+    phrases: int
+    tokens: int
+    seconds: float
+    waited_seconds: float
 
 
 class Batcher:
     def __init__(self, backend: Backend[Any], *, queue_size: int, stall_seconds: float) -> None:
-        self.totals = BatcherTotals()
+        self.capacity = queue_size
+        self.on_batch: Callable[[BatchReport], None] = lambda _report: None
         self._backend = backend
-        self._queue_size = queue_size
+        self._room = WaitingRoom()
         self._stall_seconds = stall_seconds
         self._changed = threading.Condition()
         self._work: dict[str, _Work] = {}
@@ -76,10 +80,11 @@ class Batcher:
 
     async def rate(self, phrases: Sequence[str]) -> dict[str, Outcome]:
         """Raises `OverloadedError` at once when the queue has no room. Cancelling drops the queued work."""
-        distinct, size = list(dict.fromkeys(phrases)), self._queue_size
-        outcomes = await self._rate_window(distinct[:size]) if distinct else {}
-        for start in range(size, len(distinct), size):
-            outcomes |= await when_there_is_room(self._rate_window, distinct[start : start + size])
+        distinct = list(dict.fromkeys(phrases))
+        outcomes: dict[str, Outcome] = {}
+        for start in range(0, len(distinct), self.capacity):
+            window = distinct[start : start + self.capacity]
+            outcomes |= await self._room.enter(partial(self._rate_window, window), under_way=start > 0)
         return outcomes
 
     def check_health(self) -> None:
@@ -107,12 +112,12 @@ class Batcher:
         return caller.outcomes
 
     def _admit(self, phrases: Sequence[str]) -> _Caller:
-        caller = _Caller(set(phrases))
+        caller, now = _Caller(set(phrases)), time.monotonic()
         with self._changed:
-            if len(self._work) + sum(phrase not in self._work for phrase in phrases) > self._queue_size:
-                raise OverloadedError(f"the queue is full (it holds {self._queue_size:,} phrases); try again shortly")
+            if len(self._work) + sum(phrase not in self._work for phrase in phrases) > self.capacity:
+                raise OverloadedError(f"the queue is full (it holds {self.capacity:,} phrases); try again shortly")
             for phrase in phrases:
-                work = self._work.setdefault(phrase, _Work(phrase))
+                work = self._work.setdefault(phrase, _Work(phrase, now))
                 work.callers.add(caller)
                 caller.queue.append(work)
             self._arrivals.append(caller)
@@ -177,10 +182,10 @@ class Batcher:
         return batch
 
     def _run(self, batch: Sequence[_Work]) -> None:
+        started = time.monotonic()
         outcomes = self._attempt(self._backend.rate, [work.tokens for work in batch])
-        self.totals.batches += 1
-        self.totals.phrases += len(batch)
-        self.totals.tokens += sum(len(work.tokens) for work in batch)
+        tokens, waited = sum(len(work.tokens) for work in batch), started - min(work.queued_at for work in batch)
+        self.on_batch(BatchReport(len(batch), tokens, time.monotonic() - started, waited))
         self._finish(batch, [_finite(outcome) for outcome in outcomes])
 
     def _attempt(

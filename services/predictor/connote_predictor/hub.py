@@ -24,6 +24,18 @@ def model_folder(model: str, revision: str | None = None) -> Path:
         raise ModelError(f"{model!r} is not a folder, and cannot be fetched from the Hub: {one_line(error)}") from error
 
 
+def loaded_folder(model: str) -> Path:
+    """Where the files are of a model that transformers has loaded by name."""
+    if Path(model).is_dir():
+        return Path(model)
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(model, "config.json")
+    if not isinstance(config, str):
+        raise ModelError(f"the files of {model} are not in the Hugging Face cache")
+    return Path(config).parent
+
+
 def model_name(model: str) -> str:
     """A Hub id whole, but only the last part of a path, which is no business of a server's callers."""
     folder = Path(model).expanduser()

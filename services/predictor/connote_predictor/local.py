@@ -1,8 +1,8 @@
-"""The in-process predictor: human ratings first, then the cache, then the model."""
+"""The in-process predictor: human ratings first, then the caches, then the model."""
 
 import weakref
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from connote_core.cache import LruCache
 from connote_core.types import Failure, ModelInfo, Prediction
@@ -12,6 +12,9 @@ from connote_predictor.margins import Margins, sampling_margins
 from connote_predictor.normalise import normalise
 from connote_predictor.prediction import as_prediction
 from connote_predictor.ratings_file import RatedPhrase
+
+if TYPE_CHECKING:
+    from connote_predictor.shared_cache import SharedCache
 
 _EMPTY_PHRASE = Failure(code="empty_phrase", detail="phrase is empty")
 
@@ -28,9 +31,11 @@ class LocalPredictor:
         stall_seconds: float,
     ) -> None:
         self.cache = LruCache[RawRating](cache_size)
+        self.shared_cache: SharedCache | None = None
+        self.cache_misses = 0
         self.batcher = Batcher(backend, queue_size=queue_size, stall_seconds=stall_seconds)
         weakref.finalize(self, self.batcher.close)  # Or its thread would keep the model in memory for good.
-        self._backend = backend
+        self.backend = backend
         self._margins = margins
         self._human_ratings = human_ratings
         self._info = ModelInfo(
@@ -53,9 +58,9 @@ class LocalPredictor:
             elif lookup and (rated := self._human_ratings.get(normalise(phrase))):
                 answers[phrase] = as_prediction(RawRating(rated.means), sampling_margins(rated), "human")
             else:
-                for_model[phrase] = self._backend.canonical(phrase)
+                for_model[phrase] = self.backend.canonical(phrase)
 
-        outcomes = await self._rate(list(for_model.values()))
+        outcomes = await self._rate(list(dict.fromkeys(for_model.values())))
         for phrase, canonical in for_model.items():
             outcome = outcomes[canonical]
             answers[phrase] = (
@@ -65,6 +70,14 @@ class LocalPredictor:
 
     async def _rate(self, phrases: Sequence[str]) -> dict[str, Outcome]:
         known = self.cache.get(phrases)
+        if self.shared_cache and len(known) < len(phrases):
+            shared = await self.shared_cache.get([phrase for phrase in phrases if phrase not in known])
+            self.cache.put(shared)
+            known |= shared
         fresh = await self.batcher.rate([phrase for phrase in phrases if phrase not in known])
-        self.cache.put({phrase: outcome for phrase, outcome in fresh.items() if isinstance(outcome, RawRating)})
+        self.cache_misses += len(fresh)
+        if rated := {phrase: outcome for phrase, outcome in fresh.items() if isinstance(outcome, RawRating)}:
+            self.cache.put(rated)
+            if self.shared_cache:
+                await self.shared_cache.put(rated)
         return {**known, **fresh}

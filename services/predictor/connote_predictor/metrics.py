@@ -1,21 +1,51 @@
-"""The predictor's counts for Prometheus. They are read at scrape time, so scoring pays nothing for them."""
+"""The predictor's metrics. Counts are read at scrape time and the rest once a batch, so a phrase pays nothing."""
 
 from collections.abc import Iterator
 
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client import Histogram
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, InfoMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from connote_core.service.observation import SECONDS_BUCKETS
+from connote_predictor.batcher import BatchReport
 from connote_predictor.local import LocalPredictor
+
+_SIZE_BUCKETS = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)
 
 
 class PredictorMetrics(Collector):
     def __init__(self, predictor: LocalPredictor) -> None:
         self._predictor = predictor
+        self._batches = self._phrases = self._tokens = 0
+        self._size = Histogram("connote_batch_size", "Phrases in a batch.", buckets=_SIZE_BUCKETS, registry=None)
+        self._duration = Histogram(
+            "connote_batch_duration_seconds", "The model's time on a batch.", buckets=SECONDS_BUCKETS, registry=None
+        )
+        self._wait = Histogram(
+            "connote_queue_wait_seconds", "The wait of a batch's oldest phrase.", buckets=SECONDS_BUCKETS, registry=None
+        )
+        predictor.batcher.on_batch = self._observe
 
     def collect(self) -> Iterator[Metric]:
-        batcher = self._predictor.batcher
+        predictor, batcher = self._predictor, self._predictor.batcher
+        shared_hits = predictor.shared_cache.hits if predictor.shared_cache else 0
+        model = {"model": predictor.backend.name, "backend": predictor.backend.kind}
+        yield InfoMetricFamily("connote_model", "The model that is loaded.", model)
         yield GaugeMetricFamily("connote_queue_depth", "Phrases that are waiting or in the model.", batcher.depth)
-        yield CounterMetricFamily("connote_batches", "Batches that the model has run.", batcher.totals.batches)
-        yield CounterMetricFamily("connote_model_phrases", "Phrases that the model has rated.", batcher.totals.phrases)
-        yield CounterMetricFamily("connote_model_tokens", "Tokens that the model has read.", batcher.totals.tokens)
-        yield CounterMetricFamily("connote_cache_hits", "Phrases answered from the cache.", self._predictor.cache.hits)
+        yield GaugeMetricFamily("connote_queue_capacity", "Phrases that the queue can hold.", batcher.capacity)
+        yield CounterMetricFamily("connote_batches", "Batches that the model has run.", self._batches)
+        yield CounterMetricFamily("connote_model_phrases", "Phrases that the model has rated.", self._phrases)
+        yield CounterMetricFamily("connote_model_tokens", "Tokens that the model has read.", self._tokens)
+        yield CounterMetricFamily("connote_cache_hits", "Phrases found in a cache.", predictor.cache.hits + shared_hits)
+        yield CounterMetricFamily("connote_shared_cache_hits", "Of those, the ones found in Redis.", shared_hits)
+        yield CounterMetricFamily("connote_cache_misses", "Phrases found in no cache.", predictor.cache_misses)
+        for histogram in (self._size, self._duration, self._wait):
+            yield from histogram.collect()
+
+    def _observe(self, batch: BatchReport) -> None:
+        self._batches += 1
+        self._phrases += batch.phrases
+        self._tokens += batch.tokens
+        self._size.observe(batch.phrases)
+        self._duration.observe(batch.seconds)
+        self._wait.observe(batch.waited_seconds)

@@ -2,37 +2,58 @@
 
 import ipaddress
 import logging
+import sys
 from enum import StrEnum
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Exit
 
+from connote.cli.messages import COULD_NOT_FINISH
 from connote.cli.options import EXTRACTOR_FLAGS, PREDICTOR_FLAGS, with_settings
 from connote.settings import Settings
-from connote_core.errors import InputError
+from connote_core.errors import ConnoteError, InputError
+
+_log = logging.getLogger(__name__)
 
 
-class Service(StrEnum):
+class ServiceName(StrEnum):
     ALL = "all"
+    GATEWAY = "gateway"
     PREDICTOR = "predictor"
+    EXTRACTOR = "extractor"
 
 
 @with_settings("host", "port", "allow_unauthenticated", *PREDICTOR_FLAGS, *EXTRACTOR_FLAGS)
 def serve(
     settings: Settings,
-    service: Annotated[Service, Argument(help="Everything, or only /v1/scores.")] = Service.ALL,
+    service: Annotated[ServiceName, Argument(help="Everything in one process, or one service.")] = ServiceName.ALL,
 ) -> None:
     """Serve the HTTP API."""
     if not (_is_loopback(settings.host) or settings.allow_unauthenticated):
-        raise InputError(f"anyone who can reach {settings.host} could use this server; add --allow-unauthenticated")
+        _require_a_guard(service, settings)
 
-    from connote.apps import gateway_app, predictor_app
+    from connote.apps import build_server
+    from connote_core.service.logs import start_logging
     from connote_core.service.server import run_server
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", force=True)
-    logging.getLogger("connote_core").setLevel(logging.INFO)
-    app, loader = gateway_app(settings) if service is Service.ALL else predictor_app(settings)
-    run_server(app, loader, settings.host, settings.port)
+    as_json = settings.log_format == "json" or (settings.log_format == "auto" and not sys.stderr.isatty())
+    start_logging(service, level=settings.log_level, as_json=as_json)
+    try:
+        run_server(*build_server(service, settings), settings.host, settings.port)
+    except ConnoteError as error:
+        _log.error("%s", error.detail)
+        raise Exit(COULD_NOT_FINISH) from error
+
+
+def _require_a_guard(service: ServiceName, settings: Settings) -> None:
+    if service in (ServiceName.ALL, ServiceName.GATEWAY):
+        guarded, variable = bool(settings.api_keys or settings.api_keys_file), "CONNOTE_API_KEYS"
+    else:
+        guarded, variable = bool(settings.service_token), "CONNOTE_SERVICE_TOKEN"
+    if not guarded:
+        raise InputError(
+            f"anyone who can reach {settings.host} could call; set {variable}, or add --allow-unauthenticated"
+        )
 
 
 def _is_loopback(host: str) -> bool:

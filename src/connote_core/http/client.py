@@ -18,7 +18,6 @@ from connote_core.validation import first_fault
 
 _REQUEST_ITEMS = 1_000
 _REQUEST_CHARACTERS = 1_000_000
-_CONTENT_TOO_LARGE = 413
 
 _Send = Callable[[Sequence[Item]], Results[ResultT]]
 
@@ -159,7 +158,7 @@ async def _halving_if_too_large(items: Sequence[Item], send: _Send[ResultT]) -> 
                 async for result in results:
                     yield result
         except ResponseError as error:
-            if error.status != _CONTENT_TOO_LARGE:
+            if error.status != wire.CONTENT_TOO_LARGE:
                 raise
             if len(part) == 1:
                 yield part[0].failed(Failure.of(error))

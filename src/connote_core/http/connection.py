@@ -29,7 +29,7 @@ class Connection:
         headers: Mapping[str, str] | None = None,
         transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
-        base_url = _parsed(url)
+        base_url = parsed_url(url)
         if retries < 0:
             raise InputError(f"retries must be 0 or more, not {retries}")
         # A password in the URL stays out of messages.
@@ -103,13 +103,13 @@ def describe(error: httpx.RequestError) -> str:
     return "timed out" if isinstance(error, httpx.TimeoutException) else str(error) or type(error).__name__
 
 
-def _parsed(url: str) -> httpx.URL:
+def parsed_url(url: str, whose: str = "the server's") -> httpx.URL:
     try:
         parsed = httpx.URL(url)
     except (httpx.InvalidURL, UnicodeError) as error:
-        raise InputError(f"the server's URL is not valid: {error}") from error
+        raise InputError(f"{whose} URL is not valid: {error}") from error
     if parsed.scheme not in ("http", "https") or not parsed.host or (parsed.port or 0) > 65535:
-        raise InputError("the server's URL must look like http://host:8000 or https://host")
+        raise InputError(f"{whose} URL must look like http://host:8000 or https://host")
     return parsed
 
 

@@ -10,6 +10,10 @@ NDJSON = "application/x-ndjson"
 EVENT_STREAM = "text/event-stream"
 PROBLEM_JSON = "application/problem+json"
 
+REQUEST_ID_HEADER = "X-Request-ID"
+CALLER_HEADER = "X-Connote-Caller"
+
+CONTENT_TOO_LARGE = 413
 BODY_TOO_LARGE = "body_too_large"
 TOO_MANY_ITEMS = "too_many_items"
 

@@ -1,42 +1,77 @@
 """The app that each service adds its own routes to."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal
 
 from fastapi import FastAPI, Response
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import PlainTextResponse, RedirectResponse
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, ProcessCollector, generate_latest
 
+from connote_core.http import wire
+from connote_core.service.door import API_PREFIX, Door, Guard
+from connote_core.service.lifecycle import Lifecycle, ShuttingDownError
 from connote_core.service.limits import BodyLimit
 from connote_core.service.loader import Loader
-from connote_core.service.metrics import RequestMetrics
+from connote_core.service.observation import Observation, RequestMetrics
 from connote_core.service.problems import documented_problems, install_problem_handlers
 from connote_core.types import Limits, ModelInfo, Record, ServerInfo
+
+if TYPE_CHECKING:
+    from connote_core.service.tracing import Tracer
 
 _DESCRIPTION = (
     "How readers gender physical descriptions. Connote rates words, as US readers take them; "
     "it does not say what gender anyone is."
 )
+_DOOR_PROBLEMS = {
+    401: "The bearer token is missing or wrong.",
+    429: "The server is full, or the key is over its limit. See Retry-After.",
+    503: "A part that this route needs is loading or down, or the server is shutting down.",
+}
 
 
-class HasModel(Protocol):
-    async def info(self) -> ModelInfo:
-        """Raises `UnavailableError` when the model has stopped working."""
+@dataclass
+class Service:
+    """What one server process has, whichever routes it offers."""
+
+    limits: Limits = field(default_factory=Limits)
+    guard: Guard | None = None
+    max_requests: int = 1_024
+    cors_origins: Sequence[str] = ()
+    tracer: "Tracer | None" = None
+    lifecycle: Lifecycle = field(default_factory=Lifecycle)
+    registry: CollectorRegistry = field(default_factory=CollectorRegistry)
+    health_checks: list[Callable[[], None]] = field(default_factory=list)
+    """Each raises `UnavailableError` when only a restart will help. Another service's health is never one of them."""
+    resources: AsyncExitStack = field(default_factory=AsyncExitStack)
+    """Closed after the last request."""
 
 
 class Status(Record):
     status: Literal["ok"] = "ok"
 
 
-def create_service(title: str, loader: Loader[HasModel], limits: Limits, registry: CollectorRegistry) -> FastAPI:
+class ServiceInfo(Record):
+    """What a server that rates nothing runs and accepts."""
+
+    version: str
+    limits: Limits
+
+
+def create_service(
+    title: str, service: Service, loader: Loader[object], model: Callable[[], Awaitable[ModelInfo]] | None = None
+) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
         loader.start()
-        yield
+        async with service.resources:
+            yield
 
-    app = FastAPI(
+    app = _App(
         title=title,
         description=_DESCRIPTION,
         version=version("connote"),
@@ -44,35 +79,79 @@ def create_service(title: str, loader: Loader[HasModel], limits: Limits, registr
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
+    app.state.lifecycle = service.lifecycle
     install_problem_handlers(app)
-    app.add_middleware(BodyLimit, max_bytes=limits.max_body_bytes)
-    app.add_middleware(RequestMetrics, registry=registry)
-    ProcessCollector(registry=registry)
-    unavailable = documented_problems({503: "The model cannot be used."})
+    _add_middleware(app, service)
+    _add_probes(app, service, loader)
 
-    @app.get("/healthz", tags=["operations"], responses=unavailable)
-    async def health() -> Status:
-        """Fails only when a restart is needed. A server that is still loading is healthy."""
-        return await readiness() if loader.outcome.done() else Status()
-
-    @app.get("/readyz", tags=["operations"], responses=unavailable)
-    async def readiness() -> Status:
-        """Passes when requests can be served."""
-        await loader.get().info()
-        return Status()
-
-    @app.get("/v1/info", tags=["operations"], responses=unavailable)
-    async def info() -> ServerInfo:
+    @app.get("/v1/info", tags=["operations"], response_model=ServerInfo if model else ServiceInfo)
+    async def info() -> Record:
         """The version, the model and the limits."""
-        return ServerInfo(version=app.version, model=await loader.get().info(), limits=limits)
+        if model:
+            return ServerInfo(version=app.version, model=await model(), limits=service.limits)
+        return ServiceInfo(version=app.version, limits=service.limits)
 
-    @app.get("/metrics", tags=["operations"], response_class=PlainTextResponse)
-    async def metrics() -> Response:
-        """Prometheus metrics."""
-        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+    return app
 
+
+def add_docs_as_home(app: FastAPI) -> None:
     @app.get("/", include_in_schema=False)
     async def home() -> Response:
         return RedirectResponse("docs")
 
-    return app
+
+def _add_middleware(app: FastAPI, service: Service) -> None:
+    """Innermost first."""
+    app.add_middleware(BodyLimit, max_bytes=service.limits.max_body_bytes)
+    app.add_middleware(Door, guard=service.guard, lifecycle=service.lifecycle, max_requests=service.max_requests)
+    if service.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=service.cors_origins,
+            allow_methods=["GET", "POST", "DELETE"],
+            allow_headers=["*"],
+            expose_headers=["Retry-After", wire.REQUEST_ID_HEADER],
+        )
+    app.add_middleware(Observation, metrics=RequestMetrics(service.registry), tracer=service.tracer)
+
+
+def _add_probes(app: FastAPI, service: Service, loader: Loader[object]) -> None:
+    ProcessCollector(registry=service.registry)
+    open_requests = Gauge("connote_http_requests_in_flight", "API requests under way.", registry=service.registry)
+    open_requests.set_function(lambda: service.lifecycle.open_requests)
+    unavailable = documented_problems({503: "It does not pass."})
+
+    @app.get("/healthz", tags=["operations"], responses=unavailable)
+    async def health() -> Status:
+        """Fails only when a restart is needed. A server that is still loading is healthy."""
+        if loader.outcome.done():
+            loader.get()
+        for check in service.health_checks:
+            check()
+        return Status()
+
+    @app.get("/readyz", tags=["operations"], responses=unavailable)
+    async def readiness() -> Status:
+        """Passes when this process should be sent requests, whatever the state of the other services."""
+        if not service.lifecycle.ready:
+            raise ShuttingDownError
+        loader.get()
+        return await health()
+
+    @app.get("/metrics", tags=["operations"], response_class=PlainTextResponse)
+    async def metrics() -> Response:
+        """Prometheus metrics."""
+        return Response(generate_latest(service.registry), media_type=CONTENT_TYPE_LATEST)
+
+
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """Adds what the door does, which no route knows of. The token is optional, as not every server has one."""
+        schema = super().openapi()
+        schema["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
+        refusals = {str(status): reply for status, reply in documented_problems(_DOOR_PROBLEMS).items()}
+        for path, operations in schema["paths"].items():
+            for operation in operations.values() if path.startswith(API_PREFIX) else ():
+                operation["security"] = [{"bearer": []}, {}]
+                operation["responses"] |= refusals
+        return schema

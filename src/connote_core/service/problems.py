@@ -1,6 +1,7 @@
 """Every failed request gets its status here, and one body shape."""
 
 import json
+from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
@@ -8,7 +9,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from connote_core.errors import ConnoteError, InputError, OverloadedError, UnavailableError
+from connote_core.calls import current_call
+from connote_core.errors import ConnoteError, InputError, OverloadedError, ResponseError, UnavailableError
 from connote_core.http import wire
 
 _STATUS_BY_ERROR = {
@@ -25,15 +27,25 @@ _MOST_FAULTS_SHOWN = 3
 class RefusalError(HTTPException):
     """An HTTPException with a code. FastAPI lets no other kind out of reading a body."""
 
-    def __init__(self, status: int, code: str, detail: str) -> None:
-        super().__init__(status, detail)
+    def __init__(self, status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(status, detail, headers)
         self.code = code
 
 
-def problem_response(status: int, code: str, detail: str) -> Response:
+def as_problem(error: ConnoteError | RefusalError) -> Response:
+    if isinstance(error, RefusalError):
+        return problem_response(error.status_code, error.code, error.detail, error.headers)
+    statuses = (status for kind, status in _STATUS_BY_ERROR.items() if isinstance(error, kind))
+    passed_on = error.status if isinstance(error, ResponseError) else None
+    return problem_response(passed_on or next(statuses, HTTPStatus.INTERNAL_SERVER_ERROR), error.code, error.detail)
+
+
+def problem_response(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    current_call().error = code
     detail = detail.encode("utf-8", "backslashreplace").decode()  # It may quote a lone surrogate.
     problem = wire.Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
-    headers = {"Retry-After": "1"} if status in _WORTH_RETRYING else None
+    if status in _WORTH_RETRYING:
+        headers = {"Retry-After": "1", **(headers or {})}
     return Response(problem.to_json(), status, headers, wire.PROBLEM_JSON)
 
 
@@ -45,18 +57,16 @@ def documented_problems(descriptions: dict[int, str]) -> dict[int | str, dict[st
 def install_problem_handlers(app: FastAPI) -> None:
     @app.exception_handler(ConnoteError)
     async def connote_error(_request: Request, error: ConnoteError) -> Response:
-        statuses = (status for kind, status in _STATUS_BY_ERROR.items() if isinstance(error, kind))
-        return problem_response(next(statuses, HTTPStatus.INTERNAL_SERVER_ERROR), error.code, error.detail)
+        return as_problem(error)
 
     @app.exception_handler(HTTPException)
     async def http_error(_request: Request, error: HTTPException) -> Response:
         if isinstance(error, RefusalError):
-            return problem_response(error.status_code, error.code, error.detail)
+            return as_problem(error)
         if error.status_code == HTTPStatus.BAD_REQUEST:  # FastAPI's word for any other failure to parse a body.
             return problem_response(400, "invalid_json", f"the body is not valid JSON: {_parse_fault(error.__cause__)}")
-        response = problem_response(error.status_code, _CODE_BY_STATUS.get(error.status_code, "error"), error.detail)
-        response.headers.update(error.headers or {})
-        return response
+        code = _CODE_BY_STATUS.get(error.status_code, "error")
+        return problem_response(error.status_code, code, error.detail, error.headers)
 
     @app.exception_handler(RequestValidationError)
     async def invalid_request(_request: Request, error: RequestValidationError) -> Response:
@@ -66,10 +76,6 @@ def install_problem_handlers(app: FastAPI) -> None:
             return problem_response(415, "unsupported_media_type", "send JSON, with Content-Type: application/json")
         faults = [f"{_field(fault['loc'])}: {fault['msg']}" for fault in error.errors()[:_MOST_FAULTS_SHOWN]]
         return problem_response(422, "invalid_request", "; ".join(faults))
-
-    @app.exception_handler(Exception)
-    async def unexpected(_request: Request, _error: Exception) -> Response:
-        return problem_response(500, "internal_error", "the server failed; its log has the cause")
 
 
 def _field(location: tuple[str | int, ...]) -> str:

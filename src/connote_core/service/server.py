@@ -2,7 +2,9 @@
 
 import logging
 import os
+import signal
 import socket
+import sys
 from concurrent.futures import Future
 from typing import Any
 
@@ -10,18 +12,44 @@ import uvicorn
 from fastapi import FastAPI
 
 from connote_core.errors import InputError
+from connote_core.service.lifecycle import Lifecycle
 from connote_core.service.loader import Loader
 
 _BACKLOG = 2048
-_DRAIN_SECONDS = 20
+# Longer than a gateway, or a usual proxy, keeps an idle connection, so that neither sends on one as it closes.
+_KEEP_ALIVE_SECONDS = 75
+# A thread that extracts holds the interpreter this long each time the event loop lets go of it. Python's own is 0.005.
+_SWITCH_SECONDS = 0.0005
 
 _log = logging.getLogger(__name__)
 
 
+class _DrainingServer(uvicorn.Server):
+    def __init__(self, app: FastAPI) -> None:
+        super().__init__(
+            uvicorn.Config(
+                app,
+                log_config=None,
+                access_log=False,
+                ws="none",
+                timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+                timeout_graceful_shutdown=1,
+            )
+        )
+        self._lifecycle: Lifecycle = app.state.lifecycle
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """uvicorn would stop listening first, and leave the probes and new callers without an answer."""
+        await self._lifecycle.drain(impatient=lambda: self.force_exit)
+        await super().shutdown(sockets)
+
+
 def run_server(app: FastAPI, loader: Loader[object], host: str, port: int) -> None:
     """Raises whatever stopped the model from loading."""
-    config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=_DRAIN_SECONDS)
-    server = uvicorn.Server(config)
+    server = _DrainingServer(app)
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    # uvicorn raises the signal again when it has stopped. With this in place, the exit status is then 0.
+    signal.signal(signal.SIGTERM, lambda *_: setattr(server, "should_exit", True))
 
     def on_loaded(outcome: Future[Any]) -> None:
         if outcome.exception():

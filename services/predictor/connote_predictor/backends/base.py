@@ -35,6 +35,9 @@ class Backend(Protocol[TokensT]):
     batch_tokens: int
     """How many tokens make a full batch, counting `len` of each tokenised phrase."""
 
+    def fingerprint(self) -> str:
+        """Changes with anything that could change a rating: the template, the weights or their precision."""
+
     def canonical(self, phrase: str) -> str:
         """The form that the model reads. Phrases that share one are rated once."""
 

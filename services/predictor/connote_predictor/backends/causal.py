@@ -16,8 +16,9 @@ from connote_predictor.causal.devices import choose_device, choose_dtype
 from connote_predictor.causal.export import write_merged
 from connote_predictor.causal.poolers import BATCH_TOKENS, Pooler, transformers_pooler, vllm_pooler
 from connote_predictor.causal.release import Release
-from connote_predictor.causal.template import MAX_TOKENS, as_ratings, encode, sentences
-from connote_predictor.hub import RELEASED_MODEL, model_name
+from connote_predictor.causal.template import MAX_TOKENS, PREFIXES, as_ratings, encode, sentences
+from connote_predictor.fingerprint import fingerprint
+from connote_predictor.hub import RELEASED_MODEL, loaded_folder, model_name
 
 _log = logging.getLogger(__name__)
 
@@ -42,6 +43,7 @@ class CausalBackend:
             torch.set_num_threads(choice.threads)
         device = choose_device(choice.device)
         dtype = choose_dtype(choice.dtype, device)
+        self._release, self._dtype = release, dtype
         self._pool: Pooler
         if kind == "vllm":
             self.batch_tokens = BATCH_TOKENS["vllm"]
@@ -50,6 +52,11 @@ class CausalBackend:
             self.batch_tokens = BATCH_TOKENS["cpu" if device.type == "cpu" else "gpu"]
             # The vocabulary head is left behind: it never reaches the device, and no logits are computed.
             self._pool = transformers_pooler(release.merged_model(dtype).base_model.to(device), self._tokenizer)
+
+    def fingerprint(self) -> str:
+        release = self._release
+        weights = [release.folder] if release.is_merged else [release.folder, loaded_folder(release.base_model)]
+        return fingerprint(self.kind, *PREFIXES, *weights, str(self._dtype), self._domain_judge.fingerprint())
 
     def canonical(self, phrase: str) -> str:
         """The paper's model reads a phrase as it was written, article and all."""

@@ -17,6 +17,7 @@ from connote_core.errors import ModelError
 from connote_core.storage import StoredRecord
 from connote_core.types import Failure
 from connote_predictor.backends.base import RawRating, too_many_tokens
+from connote_predictor.fingerprint import fingerprint
 from connote_predictor.normalise import normalise
 
 BUNDLED_MODEL = Path(__file__).parent.parent / "data" / "lite"
@@ -38,6 +39,7 @@ class LiteBackend:
     def __init__(self, folder: Path = BUNDLED_MODEL, *, threads: int = 1) -> None:
         manifest = Manifest.read(folder / MANIFEST_FILE)
         self.name = manifest.name
+        self._folder = folder
         self._max_tokens = manifest.max_tokens
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
@@ -49,6 +51,9 @@ class LiteBackend:
             self.in_domain(["long hair"])  # A model that cannot run should fail now, with its cause.
         except Exception as error:  # Neither library has an exception class of its own to catch.
             raise ModelError(f"cannot load {TOKENIZER_FILE} and {GRAPH_FILE} from {folder}: {error}") from error
+
+    def fingerprint(self) -> str:
+        return fingerprint(self.kind, self._folder)
 
     def canonical(self, phrase: str) -> str:
         return normalise(phrase)

@@ -1,0 +1,110 @@
+"""Gives each request an id, and accounts for it in metrics, the log and a trace.
+
+All three hold route templates, statuses and error codes, and nothing that a caller wrote but its request id.
+"""
+
+import logging
+import random
+import re
+import time
+from contextlib import nullcontext
+from typing import TYPE_CHECKING
+
+from prometheus_client import CollectorRegistry, Counter, Histogram
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from connote_core.calls import Call, begin_call
+from connote_core.http import wire
+from connote_core.service.door import API_PREFIX
+from connote_core.service.problems import problem_response
+
+if TYPE_CHECKING:
+    from connote_core.service.tracing import Tracer
+
+SECONDS_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
+
+_REQUEST_ID = re.compile(r"[A-Za-z0-9_.:=/+-]{1,128}")
+_TOO_MANY_REQUESTS = 429
+
+_log = logging.getLogger(__name__)
+
+
+class RequestMetrics:
+    def __init__(self, registry: CollectorRegistry) -> None:
+        self._requests = Counter("connote_http_requests", "Requests answered.", ["route", "status"], registry=registry)
+        self._seconds = Histogram(
+            "connote_http_request_duration_seconds",
+            "Time to the end of the reply.",
+            ["route"],
+            buckets=SECONDS_BUCKETS,
+            registry=registry,
+        )
+        self._errors = Counter("connote_errors", "Failed requests and items.", ["scope", "code"], registry=registry)
+        for scope in ("request", "item"):  # A series that begins at 1 hides its first rise from `rate`.
+            self._errors.labels(scope, "unavailable")
+
+    def count(self, call: Call, route: str, status: int, seconds: float) -> None:
+        self._requests.labels(route, status).inc()
+        # Refusals are instant, and would make an overloaded server look fast.
+        if status != _TOO_MANY_REQUESTS:
+            self._seconds.labels(route).observe(seconds)
+        if call.error:
+            self._errors.labels("request", call.error).inc()
+        for code in set(call.item_errors):
+            self._errors.labels("item", code).inc(call.item_errors.count(code))
+
+
+class Observation:
+    def __init__(self, app: ASGIApp, metrics: RequestMetrics, tracer: "Tracer | None") -> None:
+        self._app = app
+        self._metrics = metrics
+        self._tracer = tracer
+        self._paths: set[str] = set()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        headers = Headers(scope=scope)
+        call = begin_call(_request_id(headers))
+        started, status = time.perf_counter(), 0
+        is_api = scope["path"].startswith(API_PREFIX)
+
+        async def noting_status(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                message["headers"] = [*message["headers"], (b"x-request-id", call.request_id.encode())]
+            await send(message)
+
+        with self._tracer.span(headers, call) if self._tracer and is_api else nullcontext() as describe_span:
+            try:
+                await self._app(scope, receive, noting_status)
+            except Exception:
+                _log.exception("a request failed")
+                problem = problem_response(500, "internal_error", "the server failed; its log has the cause")
+                if not status:  # Otherwise the server drops the connection, and the caller sees the cut.
+                    await problem(scope, receive, noting_status)
+            route, seconds = self._route(scope), time.perf_counter() - started
+            self._metrics.count(call, route, status, seconds)
+            if describe_span:
+                describe_span(scope["method"], route, status)
+        # A flood of refusals is in the metrics. Logging each would take time from the work that was admitted.
+        if is_api and status != _TOO_MANY_REQUESTS and _log.isEnabledFor(logging.INFO):
+            fields = {"route": route, "status": status, "seconds": round(seconds, 4), "caller": call.caller}
+            _log.info("request", extra={"fields": fields | ({"error": call.error} if call.error else {})})
+
+    def _route(self, scope: Scope) -> str:
+        route: str | None = getattr(scope.get("route"), "path", None)
+        if route:
+            self._paths.add(route)
+            return route
+        # A request that was refused at the door never met the router.
+        path: str = scope["path"]
+        return path if path in self._paths else "other"
+
+
+def _request_id(headers: Headers) -> str:
+    given = headers.get(wire.REQUEST_ID_HEADER, "")
+    return given if _REQUEST_ID.fullmatch(given) else f"{random.getrandbits(128):032x}"
