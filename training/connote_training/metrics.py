@@ -18,6 +18,7 @@ FEWEST_TO_CALIBRATE = 20
 
 _BOOTSTRAP_SAMPLES = 2_000
 _FEWEST_TO_CORRELATE = 3
+_ROUNDING_NOISE = 1e-10
 
 
 class Estimate(Record):
@@ -46,16 +47,33 @@ def agreement(predicted: Matrix, human: Matrix, *, seed: int = 0) -> Agreement:
     count = len(human)
     if count < _FEWEST_TO_CORRELATE:
         raise InputError(f"agreement needs at least {_FEWEST_TO_CORRELATE} rated attributes, not {count}")
-    # Whole attributes are resampled, because one attribute's three ratings move together. Row 0 is the data itself.
-    samples = np.vstack(
-        [np.arange(count), np.random.default_rng(seed).integers(count, size=(_BOOTSTRAP_SAMPLES, count))]
-    )
-    r, rmse = {}, {}
-    for (name, ours), theirs in zip(_views(predicted).items(), _views(human).values(), strict=True):
-        pairs = [(ours[rows].ravel(), theirs[rows].ravel()) for rows in samples]
-        r[name] = _estimate([_correlation(*pair) for pair in pairs])
-        rmse[name] = _estimate([math.sqrt(np.mean((first - second) ** 2)) for first, second in pairs])
+    views = resampled(predicted, human, seed=seed)
+    r, rmse = ({view: estimate(figures[name]) for view, figures in views.items()} for name in ("r", "rmse"))
     return Agreement(attributes=count, r=r, rmse=rmse)
+
+
+def resampled(predicted: Matrix, human: Matrix, *, seed: int = 0) -> dict[str, dict[str, Matrix]]:
+    """For each view, `r`, `rmse`, `bias` and `sd_ratio`: first of the data, then of each bootstrap sample.
+
+    Whole attributes are resampled, because one attribute's three ratings move together. A NaN is left out.
+    """
+    weights = bootstrap_weights(len(human), seed)
+    theirs = _views(human)
+    return {view: _figures(ours, theirs[view], weights) for view, ours in _views(predicted).items()}
+
+
+def bootstrap_weights(count: int, seed: int = 0) -> Matrix:
+    """How often each of `count` units is drawn, with a row for each sample. Row 0 is the data itself."""
+    samples = np.random.default_rng(seed).integers(count, size=(_BOOTSTRAP_SAMPLES, count))
+    return np.vstack([np.ones(count), *(np.bincount(sample, minlength=count) for sample in samples)])
+
+
+def estimate(figures: Matrix) -> Estimate:
+    """From a figure of the data, followed by that of each bootstrap sample."""
+    if math.isnan(figures[0]):
+        return Estimate(value=None, low=None, high=None)
+    low, high = np.nanpercentile(figures[1:], [2.5, 97.5])
+    return Estimate(value=round(float(figures[0]), 3), low=round(float(low), 3), high=round(float(high), 3))
 
 
 def require_enough_to_calibrate(count: int) -> None:
@@ -84,17 +102,27 @@ def coverage(errors: Matrix, margins: Margins) -> float:
 
 
 def _views(ratings: Matrix) -> dict[str, Matrix]:
-    return {"pooled": ratings, **dict(zip(TARGETS, ratings.T, strict=True)), "lean": ratings[:, 0] - ratings[:, 1]}
+    by_target = {target: ratings[:, [column]] for column, target in enumerate(TARGETS)}
+    return {"pooled": ratings, **by_target, "lean": by_target["woman"] - by_target["man"]}
 
 
-def _correlation(first: Matrix, second: Matrix) -> float:
-    first, second = first - first.mean(), second - second.mean()
-    spread = math.sqrt((first @ first) * (second @ second))
-    return float(first @ second) / spread if spread > 1e-12 else math.nan
+def _figures(ours: Matrix, theirs: Matrix, weights: Matrix) -> dict[str, Matrix]:
+    given = ~np.isnan(ours)
+    pairs = weights @ given.sum(axis=1)
 
+    def mean(values: Matrix) -> Matrix:
+        return weights @ np.where(given, values, 0).sum(axis=1) / np.where(pairs > 0, pairs, np.nan)
 
-def _estimate(figures: list[float]) -> Estimate:
-    if math.isnan(figures[0]):
-        return Estimate(value=None, low=None, high=None)
-    low, high = np.nanpercentile(figures[1:], [2.5, 97.5])
-    return Estimate(value=round(figures[0], 3), low=round(float(low), 3), high=round(float(high), 3))
+    def spread(values: Matrix) -> Matrix:
+        variance = mean(values**2) - mean(values) ** 2
+        return np.sqrt(np.where(variance > _ROUNDING_NOISE, variance, 0))
+
+    def over(above: Matrix, below: Matrix) -> Matrix:
+        return above / np.where((below > 0) & (pairs >= _FEWEST_TO_CORRELATE), below, np.nan)
+
+    return {
+        "r": over(mean(ours * theirs) - mean(ours) * mean(theirs), spread(ours) * spread(theirs)),
+        "rmse": np.sqrt(mean((ours - theirs) ** 2)),
+        "bias": mean(ours - theirs),
+        "sd_ratio": over(spread(ours), spread(theirs)),
+    }

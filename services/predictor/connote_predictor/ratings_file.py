@@ -1,15 +1,16 @@
 """Reads ratings: one row a phrase (attribute, woman, man, nonbinary) or one row a rating (attribute,
-person_term, rating). No other column is read, so rater ids go nowhere.
+person_term, rating). `read_ratings` reads no rater's id, so those go nowhere.
 """
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from connote_core.errors import InputError
 from connote_core.readers.decoding import file_lines
 from connote_core.readers.fields import plain_name
-from connote_core.readers.tables import Row, read_table
+from connote_core.readers.tables import read_table
 from connote_core.types import HIGHEST_RATING, LOWEST_RATING, TARGETS
 from connote_predictor.normalise import normalise
 
@@ -17,9 +18,28 @@ BUNDLED_RATINGS = Path(__file__).parent / "data" / "human_ratings.csv"
 
 # A file of means does not say how many people rated; the paper has 14,706 ratings of 316 × 3 cells.
 _RATERS_BEHIND_A_MEAN = 14_706 / (316 * 3)
-_COLUMN_ALIASES = {"phrase": "attribute", "target": "personterm", "nonbinaryperson": "nonbinary"}
-_MEAN_COLUMNS = ("attribute", *TARGETS)
-_RATING_COLUMNS = ("attribute", "personterm", "rating")
+_TARGET_ALIASES = {
+    **dict.fromkeys(["women", "female"], "woman"),
+    **dict.fromkeys(["men", "male"], "man"),
+    **dict.fromkeys(["nonbinaryperson", "nonbinarypeople", "nb"], "nonbinary"),
+}
+_COLUMN_ALIASES = {"phrase": "attribute", "target": "personterm", **_TARGET_ALIASES}
+_LAYOUTS = (("attribute", *TARGETS), ("attribute", "personterm", "rating"))
+# Survey tools export the ends of a scale with their labels: "7 (Extremely likely)".
+_LABELLED_RATING = re.compile(r"([1-7])\s*[-–=:(]\s*[A-Za-z][A-Za-z )]*")
+_LIKE_AN_ID = re.compile(r"@|(?<![\w.,])(?=[\w-]*\d)[\w-]{8}")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One attribute's cell for one target, not yet read as a number."""
+
+    line: int
+    phrase: str
+    target: str
+    cell: str
+    row: Mapping[str, str]
+    """The whole row, by plain column name."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +62,7 @@ def read_ratings(*paths: Path) -> dict[str, RatedPhrase]:
     """Read files, or folders of CSV files, keyed by normalised phrase. Repeats are averaged."""
     by_phrase: dict[str, list[_Cell]] = {}
     for path in paths:
-        files = sorted(path.rglob("*.csv")) if path.is_dir() else [path]
-        cells = [cell for file in files for cell in _file_cells(file)]
+        cells = [cell for file in csv_files(path) for cell in _file_cells(file)]
         if not cells:
             raise InputError(f"{path}: holds no ratings")
         for cell in cells:
@@ -64,49 +83,78 @@ def _averaged(cells: Sequence[_Cell]) -> RatedPhrase:
 
 def _file_cells(path: Path) -> list[_Cell]:
     with file_lines(path) as lines:
-        table = read_table(lines, lambda names: _layout(names) is not None)
-        if table is None:
-            return []
-        layout = _layout(table.header.cells)
-        if layout is None:
-            raise InputError("needs the columns attribute, woman, man, nonbinary or attribute, person_term, rating")
-        return [cell for row in table.rows for cell in _row_cells(row, layout, len(table.header.cells))]
+        return [
+            _Cell(entry.phrase, entry.target, parse_rating(entry.cell, entry.line), _raters(entry))
+            for entry in read_entries(lines)
+        ]
 
 
-def _layout(names: Sequence[str]) -> dict[str, int] | None:
-    positions = {_column_name(name): position for position, name in enumerate(names)}
-    for columns in (_MEAN_COLUMNS, _RATING_COLUMNS):
-        if all(column in positions for column in columns):
-            return {column: positions[column] for column in columns}
-    return None
+def _raters(entry: Entry) -> float:
+    if entry.target not in entry.row:
+        return 1
+    stated = entry.row.get(f"raters{entry.target}")
+    if stated and not (stated.isdecimal() and int(stated) > 0):
+        raise InputError(f"line {entry.line}: {_quoted(stated)} is not a number of raters")
+    return int(stated) if stated else _RATERS_BEHIND_A_MEAN
 
 
-def _column_name(name: str) -> str:
-    return _COLUMN_ALIASES.get(plain_name(name), plain_name(name))
+def csv_files(path: Path) -> list[Path]:
+    return sorted(path.rglob("*.csv")) if path.is_dir() else [path]
 
 
-def _row_cells(row: Row, layout: dict[str, int], width: int) -> Iterator[_Cell]:
-    if len(row.cells) <= max(layout.values()) or any(cell.strip() for cell in row.cells[width:]):
-        raise InputError(f"line {row.line} has {len(row.cells)} cells under {width} headings")
-    values = {column: row.cells[position].strip() for column, position in layout.items()}
-    if not normalise(values["attribute"]):
-        raise InputError(f"line {row.line} has no attribute")
-    if "rating" not in values:
-        for name in TARGETS:
-            yield _Cell(values["attribute"], name, parse_rating(values[name], row.line), _RATERS_BEHIND_A_MEAN)
+def read_entries(lines: Iterator[str], aliases: Mapping[str, str] | None = None) -> Iterator[Entry]:
+    """Read a table of either layout. `aliases` gives more names for the columns that it needs."""
+    known = {**_COLUMN_ALIASES, **(aliases or {})}
+    table = read_table(lines, lambda header: _layout(_column_names(header, known)) is not None)
+    if table is None:
         return
-    target = _column_name(normalise(values["personterm"]))
-    if target not in TARGETS:
-        raise InputError(f"line {row.line}: {values['personterm']!r} is not woman, man or nonbinary person")
-    yield _Cell(values["attribute"], target, parse_rating(values["rating"], row.line), 1)
+    names = _column_names(table.header.cells, known)
+    layout = _layout(names)
+    if layout is None:
+        raise InputError("needs the columns attribute, woman, man, nonbinary or attribute, person_term, rating")
+    if repeated := [name for name in layout if names.count(name) > 1]:
+        raise InputError(f"has more than one column for {repeated[0]!r}")
+    for row in table.rows:
+        if len(row.cells) <= max(map(names.index, layout)) or any(cell.strip() for cell in row.cells[len(names) :]):
+            raise InputError(f"line {row.line} has {len(row.cells)} cells under {len(names)} headings")
+        if _column_names(row.cells, known) != names:  # Files that were joined end to end repeat their header.
+            yield from _row_entries(row.line, dict(zip(names, map(str.strip, row.cells), strict=False)), layout)
+
+
+def _column_names(header: Sequence[str], aliases: Mapping[str, str]) -> list[str]:
+    """A column that has the usual name keeps it from one that has only an alias."""
+    plain = [plain_name(name) for name in header]
+    return [aliases[name] if name in aliases and aliases[name] not in plain else name for name in plain]
+
+
+def _layout(names: Sequence[str]) -> tuple[str, ...] | None:
+    return next((layout for layout in _LAYOUTS if set(layout) <= set(names)), None)
+
+
+def _row_entries(line: int, row: Mapping[str, str], layout: Sequence[str]) -> list[Entry]:
+    phrase = row["attribute"]
+    if not normalise(phrase):
+        raise InputError(f"line {line} has no attribute")
+    if "rating" not in layout:
+        return [Entry(line, phrase, target, row[target], row) for target in TARGETS]
+    term = plain_name(normalise(row["personterm"]))
+    if (target := _TARGET_ALIASES.get(term, term)) not in TARGETS:
+        raise InputError(f"line {line}: {_quoted(row['personterm'])} is not woman, man or nonbinary person")
+    return [Entry(line, phrase, target, row["rating"], row)]
 
 
 def parse_rating(cell: str, line: int) -> float:
+    labelled = _LABELLED_RATING.fullmatch(cell)
     try:
         # On this scale a comma can only be a decimal one.
-        rating = float(cell.replace(",", "."))
+        rating = float(labelled[1] if labelled else cell.replace(",", "."))
     except ValueError:
         rating = None
     if rating is None or not LOWEST_RATING <= rating <= HIGHEST_RATING:
-        raise InputError(f"line {line}: {cell!r} is not a rating from 1 to 7")
+        raise InputError(f"line {line}: {_quoted(cell)} is not a rating from 1 to 7")
     return rating
+
+
+def _quoted(cell: str) -> str:
+    """Cells can slip into the wrong column, and a rater's id must not reach a log that way."""
+    return "what looks like an id" if _LIKE_AN_ID.search(cell[:200]) else repr(cell[:40])

@@ -1,0 +1,1 @@
+"""`connote corpus`: how a set of long texts describes its characters."""

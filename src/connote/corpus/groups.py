@@ -1,0 +1,159 @@
+"""Compares groups of mentions. Those of one book are alike, so whole books are resampled, and never mentions."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from pandas import DataFrame, Series
+
+from connote_core.types import TARGETS
+from connote_predictor.normalise import normalise
+from connote_training.metrics import Matrix, bootstrap_weights
+from connote_training.reporting.inference import corrected, t_interval, t_test
+
+ALL = "all"
+REST = "the rest"
+MEASURES = [*TARGETS, "distinctiveness", "lean"]
+SUBJECTS = [*TARGETS, "unknown"]
+
+_MOST_NUMBERS_AS_LEVELS = 8
+_TYPICAL_PHRASES = 20
+_PRIOR_STRENGTH = 500
+
+
+@dataclass(frozen=True)
+class Group:
+    by: str
+    """The metadata column, or `all`."""
+    level: str
+    subject: str
+    members: Series
+    """Whether each mention is in the group."""
+
+
+def levels(values: Series) -> Series:
+    """A column's groups. Spellings that differ only in case are one, and many numbers are cut into quartiles."""
+    values = values.replace("", None).dropna().astype(str)
+    numbers = pd.to_numeric(values, errors="coerce")
+    if numbers.nunique() <= _MOST_NUMBERS_AS_LEVELS or np.isfinite(numbers).mean() < 0.9:
+        return values.groupby(values.str.casefold()).transform("first")
+    numbers = numbers[np.isfinite(numbers)].sort_values()
+    quartiles = numbers.groupby(pd.qcut(numbers, 4, labels=False, duplicates="drop"))
+    named = quartiles.transform("min").map("{:.10g}".format) + " to " + quartiles.transform("max").map("{:.10g}".format)
+    return named.astype(pd.CategoricalDtype(named.unique(), ordered=True))
+
+
+class Comparison:
+    def __init__(self, mentions: DataFrame, by: Mapping[str, Series], clusters: Series) -> None:
+        """`by` gives each book's level of each column, and `clusters` what each book is resampled with."""
+        self._mentions = mentions
+        self._clusters, names = pd.factorize(mentions["book"].map(clusters))
+        self._weights = bootstrap_weights(len(names))
+        self._phrases = mentions["phrase"].map({phrase: normalise(phrase) for phrase in mentions["phrase"].unique()})
+        self._by = {ALL: Series(ALL, mentions.index)} | {name: mentions["book"].map(each) for name, each in by.items()}
+        self._groups = [
+            Group(name, level, subject, members)
+            for name, column in self._by.items()
+            for level in column.dropna().drop_duplicates().sort_values()
+            for subject in SUBJECTS
+            if (members := (column == level) & (mentions["subject"] == subject)).any()
+        ]
+
+    def means(self) -> DataFrame:
+        rows = []
+        for group in self._groups:
+            draws, size = self._resampled(group.members)
+            counts = {"books": self._mentions["book"][group.members].nunique(), "mentions": group.members.sum()}
+            for measure, mean, error in zip(MEASURES, draws[0], _error(draws, size), strict=True):
+                rows.append(
+                    {
+                        **_key(group),
+                        "measure": measure,
+                        **counts,
+                        "mean": mean,
+                        **t_interval(mean, error, _freedom(size)),
+                    }
+                )
+        return DataFrame(rows)
+
+    def contrasts(self) -> DataFrame:
+        """Between stated genders within each level, and between levels for each stated gender."""
+        rows = []
+        for key, first, second in self._pairs():
+            (ours, our_size), (theirs, their_size) = self._resampled(first), self._resampled(second)
+            draws, size = ours - theirs, min(our_size, their_size)
+            for measure, difference, error in zip(MEASURES, draws[0], _error(draws, size), strict=True):
+                rows.append((*key, measure, difference, *t_test(difference, error, _freedom(size)).values()))
+        table = DataFrame(
+            rows, columns=["by", "between", "within", "first", "second", "measure", "difference", "low", "high", "p"]
+        )
+        return table.assign(p_holm=table.groupby("by")["p"].transform(corrected))
+
+    def typical_phrases(self) -> DataFrame:
+        """Ranked by the z-score of a log odds ratio with the corpus as its prior (Monroe, Colaresi and Quinn 2008).
+
+        A phrase counts once for each book, so one much-described character cannot make it typical.
+        """
+        overall = self._uses(Series(True, self._mentions.index))
+        prior = overall / overall.sum() * min(_PRIOR_STRENGTH, overall.sum())
+        spellings = self._mentions["phrase"].groupby(self._phrases).first()
+        tables = []
+        for group in self._groups:
+            if group.subject == "unknown" or not (others := self._others(group)).any():
+                continue
+            ours, theirs = (self._uses(each).reindex(prior.index, fill_value=0) for each in (group.members, others))
+            table = DataFrame({**_key(group), "phrase": spellings, "books": ours, "other_books": theirs})
+            odds = [(uses + prior) / np.maximum((uses + prior).sum() - uses - prior, 1e-9) for uses in (ours, theirs)]
+            ratio, error = np.log(odds[0] / odds[1]), np.sqrt(1 / (ours + prior) + 1 / (theirs + prior))
+            table = table.assign(log_odds=ratio, **t_interval(ratio, error, math.inf), z=ratio / error)
+            tables.append(table[(ratio > 0) & (ours > 0)].nlargest(_TYPICAL_PHRASES, "z"))
+        columns = ["by", "level", "subject", "phrase", "books", "other_books", "log_odds", "low", "high", "z"]
+        return pd.concat(tables, ignore_index=True) if tables else DataFrame(columns=columns)
+
+    def _pairs(self) -> Iterator[tuple[tuple[str, ...], Series, Series]]:
+        stated = [group for group in self._groups if group.subject != "unknown"]
+        for first, second in combinations(stated, 2):
+            if (first.by, first.level) == (second.by, second.level):
+                yield (first.by, "subjects", first.level, first.subject, second.subject), first.members, second.members
+        for group in stated:
+            peers = [each for each in stated if (each.by, each.subject) == (group.by, group.subject)]
+            if len(peers) > 2 or (len(peers) == 2 and group is peers[0]):
+                rest = REST if len(peers) > 2 else peers[1].level
+                yield (group.by, "levels", group.subject, group.level, rest), group.members, self._others(group)
+
+    def _others(self, group: Group) -> Series:
+        """Characters of the other stated genders, or of the same one in the other levels' books."""
+        subjects = self._mentions["subject"]
+        if group.by == ALL:
+            return subjects.isin(TARGETS) & ~group.members
+        return (subjects == group.subject) & self._by[group.by].notna() & ~group.members
+
+    def _uses(self, members: Series) -> Series:
+        return Series(self._clusters[members], self._phrases[members]).groupby(level=0).nunique()
+
+    def _resampled(self, members: Series) -> tuple[Matrix, float]:
+        """The measures' means in each sample, and how many equal clusters the group is worth (Kish)."""
+        clusters, count = self._clusters[members], self._weights.shape[1]
+        values = self._mentions.loc[members, MEASURES].to_numpy(float)
+        sums = np.column_stack([np.bincount(clusters, column, count) for column in values.T])
+        sizes = np.bincount(clusters, minlength=count)
+        drawn = self._weights @ sizes
+        return self._weights @ sums / np.where(drawn, drawn, np.nan)[:, None], sizes.sum() ** 2 / (sizes @ sizes)
+
+
+def _key(group: Group) -> dict[str, str]:
+    return {"by": group.by, "level": group.level, "subject": group.subject}
+
+
+def _freedom(size: float) -> float:
+    return max(size - 1, 1)
+
+
+def _error(draws: Matrix, size: float) -> Matrix:
+    """The bootstrap understates the error of a few clusters, so it is scaled up. One cluster can give none."""
+    if size == 1:
+        return np.full(len(MEASURES), np.nan)
+    return np.asarray(np.nanstd(draws[1:], axis=0) * math.sqrt(size / (size - 1)))

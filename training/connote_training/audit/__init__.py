@@ -1,0 +1,1 @@
+"""`connote audit`: how well a language model answers the raters' question, and when it declines to."""

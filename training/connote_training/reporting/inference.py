@@ -1,0 +1,35 @@
+"""The intervals and corrections that more than one analysis needs."""
+
+from typing import Any
+
+import numpy as np
+from pandas import DataFrame, Series
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import proportion_confint
+
+ALPHA = 0.05
+
+
+def t_interval(value: Any, error: Any, freedom: Any) -> dict[str, Any]:
+    """`low` and `high`, for numbers or for arrays."""
+    margin = stats.t.isf(ALPHA / 2, freedom) * error
+    return {"low": value - margin, "high": value + margin}
+
+
+def t_test(value: Any, error: Any, freedom: Any) -> dict[str, Any]:
+    """`low`, `high` and the two-sided `p` of a difference from 0."""
+    statistic = np.abs(value) / np.maximum(error, 1e-9)
+    return {**t_interval(value, error, freedom), "p": 2 * stats.t.sf(statistic, freedom)}
+
+
+def with_shares(counts: DataFrame, total: Series) -> DataFrame:
+    """Add `count` as a share of `total`, with Wilson's interval."""
+    low, high = proportion_confint(counts["count"], total, alpha=ALPHA, method="wilson")
+    return counts.assign(share=counts["count"] / total, low=low.round(12), high=high.round(12))
+
+
+def corrected(p: Series, method: str = "holm") -> Series:
+    """Tests that could not be made are not counted."""
+    made = p.dropna()
+    return Series(multipletests(made, method=method)[1] if len(made) else [], made.index, float).reindex(p.index)

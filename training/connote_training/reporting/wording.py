@@ -1,0 +1,51 @@
+"""Figures and names, for people."""
+
+import math
+from collections.abc import Sequence
+
+from pandas import DataFrame
+
+_MOST_NAMED = 5
+_LABELS = {
+    "nonbinary": "non-binary",
+    "p_holm": "p (Holm)",
+    "p_fdr": "p (FDR)",
+    "rmse": "RMSE",
+    "sd": "SD",
+    "sd_ratio": "SD ratio",
+    "first_token": "first token",
+    "no_rating": "no rating",
+}
+
+
+def label(name: object) -> str:
+    return _LABELS.get(str(name), str(name))
+
+
+def number(value: float, digits: int = 2) -> str:
+    return "–" if math.isnan(value) else f"{value:z,.{digits}f}"
+
+
+def with_interval(value: float, low: float, high: float, digits: int = 2) -> str:
+    if math.isnan(value):
+        return "undefined"
+    interval = "no interval" if math.isnan(low) else f"{number(low)} to {number(high)}"
+    return f"{number(value, digits)} ({interval})"
+
+
+def p_value(p: float) -> str:
+    return "not tested" if math.isnan(p) else "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some_of(names: Sequence[str]) -> str:
+    rest = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def estimate_column(table: DataFrame) -> str:
+    """The one that `low` and `high` belong to."""
+    return str(table.columns[table.columns.get_loc("low") - 1])
