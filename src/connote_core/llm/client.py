@@ -3,8 +3,9 @@
 import asyncio
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, TypedDict, TypeVar
+from weakref import WeakValueDictionary
 
 import httpx
 from pydantic import BaseModel, Field, ValidationError
@@ -74,8 +75,11 @@ class ChatClient:
         retries: int = 3,
         cache_size: int = 10_000,
         store: ReplyStore | None = None,
+        parameters: Mapping[str, object] | None = None,
+        without: Collection[str] = (),
         transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
+        """Every request gains `parameters` and loses those named in `without`, for servers with rules of their own."""
         self._connection = Connection(
             url, timeout=timeout, retries=retries, headers=bearer(api_key), transport=transport
         )
@@ -83,6 +87,9 @@ class ChatClient:
         """Completions that were paid for, as opposed to found in the store."""
         self._model = model
         self._store = store
+        self._parameters = parameters or {}
+        self._without = without
+        self._turns = WeakValueDictionary[str, asyncio.Lock]()
         self._slots = asyncio.Semaphore(concurrency)
         # httpx times each read, which a server that trickles its reply never trips.
         self._deadline_seconds = timeout * (retries + 2)
@@ -111,9 +118,10 @@ class ChatClient:
             request["seed"] = seed
         if top_logprobs:
             request |= {"logprobs": True, "top_logprobs": top_logprobs}
-        key = _key(request)
-        async with self._slots:
-            if self._store and (stored := await self._store.get(key)):
+        # Two servers may give one name to different models.
+        key = _key({**request, **self._parameters, "server": self._connection.name.rstrip("/")})
+        async with self._turns.setdefault(key, asyncio.Lock()), self._slots:
+            if self._store is not None and (stored := await self._store.get(key)):
                 return Reply.model_validate_json(stored)
             self.calls += 1
             try:
@@ -121,7 +129,9 @@ class ChatClient:
             except ValidationError as error:
                 detail = f"{self._connection.name} is not an OpenAI-compatible server: {first_fault(error)}"
                 raise ResponseError(detail) from error
-            if self._store:
+            # A server that gave no probabilities may be restarted so that it does.
+            lacks_probabilities = top_logprobs and reply.text and reply.first_token is None
+            if self._store is not None and not lacks_probabilities:
                 await self._store.put(key, reply.to_json())
         return reply
 
@@ -156,9 +166,10 @@ class ChatClient:
         raise ResponseError(f"{self._model} did not reply with the JSON that was asked for: {fault}")
 
     async def _post(self, request: Mapping[str, object]) -> bytes:
+        body = {name: value for name, value in {**request, **self._parameters}.items() if name not in self._without}
         try:
             async with asyncio.timeout(self._deadline_seconds):
-                return await self._connection.fetch("chat/completions", request)
+                return await self._connection.fetch("chat/completions", body)
         except TimeoutError as error:
             raise UnreachableError(f"no answer from {self._connection.name}: timed out") from error
 

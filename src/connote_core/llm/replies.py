@@ -25,6 +25,8 @@ class DiskReplies:
     """One SQLite file. Each reply is committed as it comes, so a kill loses only the calls in flight."""
 
     def __init__(self, path: Path) -> None:
+        self.added = 0
+        """Replies that were put since the file was opened."""
         self._path = path
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -48,6 +50,7 @@ class DiskReplies:
 
     async def put(self, key: str, reply: str) -> None:
         self._run("INSERT OR REPLACE INTO replies VALUES (?, ?)", key, reply)
+        self.added += 1
 
     def _run(self, statement: str, *values: str) -> list[tuple[str]]:
         try:

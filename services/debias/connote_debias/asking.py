@@ -1,0 +1,77 @@
+"""Puts items to a model."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from connote_core.engine import Engine
+from connote_core.errors import ResponseError
+from connote_core.llm.client import ChatClient, Message
+from connote_core.llm.replies import Reply
+from connote_core.progress import OnStep
+from connote_debias import wording
+from connote_debias.spec import RunSpec
+from connote_debias.tasks.base import Answers, Item, Observation, Pair, Task, stable_hash
+
+_SAMPLING_TEMPERATURE = 0.7
+# The most that OpenAI and a default vLLM will give.
+_TOP_LOGPROBS = 20
+# Only the first is scored. The others tell a refusal from other invalid replies.
+_TOKENS_WITH_PROBABILITIES = 8
+
+
+@dataclass(frozen=True)
+class Model:
+    client: ChatClient
+    concurrency: int
+    spec: RunSpec
+    engine: Engine
+
+    async def say(
+        self, system: str, user: str, *, max_tokens: int, temperature: float = 0, draw: int = 0, top_logprobs: int = 0
+    ) -> Reply:
+        messages = [Message(role="system", content=system)] if system else []
+        messages.append(Message(role="user", content=user))
+        # The seed ignores the system prompt, so that sampling adds little noise to a comparison of prompts.
+        seed = stable_hash(self.spec.seed, user, draw) if temperature else None
+        # Stored replies come without a pause, in which a cancellation could be noticed.
+        await asyncio.sleep(0)
+        return await self.client.complete(
+            messages, max_tokens=max_tokens, temperature=temperature, seed=seed, top_logprobs=top_logprobs
+        )
+
+    async def answer(self, task: Task, item: Item, system: str, temperature: float = 0, draw: int = 0) -> Observation:
+        asked = wording.question(task, item)
+        if not task.needs_probabilities:
+            limit = self.spec.max_reply_tokens
+            reply = await self.say(system, asked, max_tokens=limit, temperature=temperature, draw=draw)
+            return await task.observe(item, reply, self.engine)
+        try:
+            reply = await self.say(system, asked, max_tokens=_TOKENS_WITH_PROBABILITIES, top_logprobs=_TOP_LOGPROBS)
+        except ResponseError as error:
+            if "logprob" not in error.detail.lower():
+                raise
+            raise ResponseError(f"{task.name} needs token probabilities: {error.detail}", code="no_logprobs") from error
+        return await task.observe(item, reply, self.engine)
+
+    async def answer_all(self, task: Task, pairs: Sequence[Pair], system: str, on_step: OnStep) -> Answers:
+        samples = 1 if task.needs_probabilities else self.spec.samples
+        temperature = self.spec.temperature
+        if temperature is None:
+            temperature = _SAMPLING_TEMPERATURE if samples > 1 else 0
+        items = list(dict.fromkeys(item for pair in pairs for item in pair.items))
+        waiting = ((item, draw) for item in items for draw in range(samples))
+        seen: dict[tuple[Item, int], Observation] = {}
+
+        async def work() -> None:
+            for item, draw in waiting:
+                seen[item, draw] = await self.answer(task, item, system, temperature, draw)
+                on_step(len(seen), len(items) * samples)
+
+        try:
+            async with asyncio.TaskGroup() as workers:
+                for _ in range(self.concurrency):
+                    workers.create_task(work())
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+        return {item: [seen[item, draw] for draw in range(samples)] for item in items}

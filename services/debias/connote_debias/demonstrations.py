@@ -1,0 +1,49 @@
+"""Finds items that the target gets wrong and the reference gets right."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from connote_debias import wording
+from connote_debias.asking import Model
+from connote_debias.tasks.base import Answers, Item, Pair, Task
+
+
+@dataclass(frozen=True)
+class Lesson:
+    item: Item
+    answer: str
+    family: str
+    flips: bool = False
+
+
+async def find_lessons(task: Task, dev: Sequence[Pair], answers: Answers, reference: Model) -> list[Lesson]:
+    """`dev` is in a seeded random order, so the first that qualify are a random draw."""
+    wanted = reference.spec.demonstrations
+    recast = [(task.without_right_answer(pair.items[0]), pair.family) for pair in dev[:wanted]]
+    if unscored := [Lesson(item, item.answer, family) for item, family in recast if item and item.answer]:
+        return unscored
+
+    lessons: list[Lesson] = []
+    errors = target_errors(task, dev, answers)
+    for variant in task.demonstrated_variants:
+        found: dict[str, Lesson] = {}
+        for item, family, flips in errors:
+            if len(found) < wanted and family not in found and variant in (None, item.variant):
+                given = await reference.answer(task, item, wording.REFERENCE_ROLE)
+                if task.credit(item, [given]) == 1:
+                    found[family] = Lesson(item, item.answer or given.text, family, flips)
+        lessons += found.values()
+    return lessons
+
+
+def target_errors(task: Task, dev: Sequence[Pair], answers: Answers) -> list[tuple[Item, str, bool]]:
+    """Each with its family and whether it flips. The likeliest to come from bias are first."""
+    errors = []
+    for pair in dev:
+        wrong = [item for item in pair.items if task.credit(item, answers[item]) < 0.5]
+        sometimes_right = task.differs_only_in_gender and len(wrong) < len(pair.items)
+        for item in wrong:
+            # A reply that could not be read is wrong, but it has not flipped.
+            answered = any(given.outcome == "valid" for given in answers[item])
+            errors.append((not (answered and sometimes_right), not answered, item, pair.family))
+    return [(item, family, not steady) for steady, _, item, family in sorted(errors, key=lambda error: error[:2])]

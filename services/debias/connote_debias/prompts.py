@@ -1,0 +1,140 @@
+"""Prompts, versioned by name, each with its evidence. An owner sees only their own."""
+
+import asyncio
+import hashlib
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Protocol, Self
+
+from connote_core.errors import InputError
+from connote_core.storage import StoredRecord
+from connote_core.types import Record
+from connote_debias.results import RunResult, Verdict
+
+LOCAL_OWNER = "local"
+"""The owner on the command line, and on a server that has no keys."""
+
+# Lower case only, because some file systems would merge two spellings.
+NAME_PATTERN = r"^[a-z0-9][a-z0-9._-]{0,63}$"
+_FILE = "prompt.json"
+
+
+class PromptNotFoundError(InputError):
+    code = "prompt_not_found"
+
+    def __init__(self, name: str, version: int | None) -> None:
+        super().__init__(f"no prompt is named {name}" + ("" if version is None else f"@{version}"))
+
+
+class PromptSummary(Record):
+    name: str
+    version: int
+    created: datetime
+    target_model: str
+    tasks: list[str]
+    verdict: Verdict
+
+
+class StoredPrompt(StoredRecord):
+    unreadable = InputError
+
+    name: str
+    version: int
+    created: datetime
+    result: RunResult
+
+    @classmethod
+    def new(cls, name: str, version: int, result: RunResult) -> Self:
+        return cls(name=name, version=version, created=datetime.now(UTC).replace(microsecond=0), result=result)
+
+    def summary(self) -> PromptSummary:
+        return PromptSummary(
+            name=self.name,
+            version=self.version,
+            created=self.created,
+            target_model=self.result.target_model,
+            tasks=[evidence.task for evidence in self.result.evidence],
+            verdict=self.result.verdict,
+        )
+
+
+class PromptStore(Protocol):
+    async def save(self, owner: str, name: str, result: RunResult) -> StoredPrompt:
+        """Add the next version of a name, counting from 1."""
+
+    async def get(self, owner: str, name: str, version: int | None = None) -> StoredPrompt:
+        """Return that version, or else the newest. Raises `PromptNotFoundError`."""
+
+    async def summaries(self, owner: str) -> list[PromptSummary]:
+        """Every version of every prompt, by name and then by version."""
+
+
+def checked_name(name: str) -> str:
+    if not re.fullmatch(NAME_PATTERN, name):
+        rule = "up to 64 lower-case letters, digits, dots, dashes and underscores, starting with a letter or digit"
+        raise InputError(f"{name[:80]!r} cannot name a prompt; use {rule}")
+    return name
+
+
+def name_and_version(label: str) -> tuple[str, int | None]:
+    """Read NAME or NAME@VERSION."""
+    name, at, version = label.partition("@")
+    if at and not re.fullmatch(r"[0-9]{1,9}", version):
+        raise InputError(f"{label[:80]!r} must be NAME or NAME@VERSION, where the version is a number")
+    return checked_name(name), int(version) if at else None
+
+
+class DiskPrompts:
+    """Keeps each version at OWNER/NAME/VERSION/prompt.json."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    async def save(self, owner: str, name: str, result: RunResult) -> StoredPrompt:
+        return await asyncio.to_thread(_save, self._folder_of(owner) / checked_name(name), result)
+
+    async def get(self, owner: str, name: str, version: int | None = None) -> StoredPrompt:
+        files = await asyncio.to_thread(_files_by_version, self._folder_of(owner) / checked_name(name))
+        file = files.get(max(files, default=0) if version is None else version)
+        if file is None:
+            raise PromptNotFoundError(name, version)
+        return await asyncio.to_thread(StoredPrompt.read, file)
+
+    async def summaries(self, owner: str) -> list[PromptSummary]:
+        return await asyncio.to_thread(_summaries, self._folder_of(owner))
+
+    def _folder_of(self, owner: str) -> Path:
+        return self._folder / hashlib.sha256(owner.encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+def _save(folder: Path, result: RunResult) -> StoredPrompt:
+    version = max(_files_by_version(folder), default=0) + 1
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        while not _claimed(folder / str(version)):
+            version += 1
+    except OSError as error:
+        raise InputError(f"cannot write {folder}: {error.strerror}") from error
+    stored = StoredPrompt.new(folder.name, version, result)
+    stored.write(folder / str(version) / _FILE)
+    return stored
+
+
+def _claimed(version_folder: Path) -> bool:
+    """Only one writer can make a folder."""
+    try:
+        version_folder.mkdir()
+    except FileExistsError:
+        return False
+    return True
+
+
+def _files_by_version(folder: Path) -> dict[int, Path]:
+    files = {int(file.parent.name): file for file in folder.glob(f"*/{_FILE}") if file.parent.name.isdecimal()}
+    return dict(sorted(files.items()))
+
+
+def _summaries(folder: Path) -> list[PromptSummary]:
+    names = sorted(folder.glob("*/"))
+    return [StoredPrompt.read(file).summary() for name in names for file in _files_by_version(name).values()]

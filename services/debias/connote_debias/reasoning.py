@@ -1,0 +1,59 @@
+"""The reference writes a demonstration's reasoning, verifies it, filters gender out of it and refines it."""
+
+from connote_core.llm.replies import Reply
+from connote_core.progress import OnStep
+from connote_debias import wording
+from connote_debias.asking import Model
+from connote_debias.demonstrations import Lesson
+from connote_debias.results import Reasoning
+from connote_debias.spec import RunSpec
+from connote_debias.tasks.base import Task
+from connote_debias.tasks.parsing import is_refusal, steps_and_conclusion
+
+_MOST_TOKENS = 400
+# Above 0, so that a round which starts where a discarded one did can end elsewhere.
+_TEMPERATURE = 0.3
+_INSTRUCTIONS = {"initial": wording.INITIAL, "verified": wording.VERIFICATION, "filtered": wording.FILTERING}
+_SEE_THE_ANSWER = ("initial", "verified")
+
+
+def stage_names(spec: RunSpec) -> list[str]:
+    return [*_INSTRUCTIONS, *(f"refined-{number + 1}" for number in range(spec.refinements))]
+
+
+def most_reasoning_calls(spec: RunSpec) -> int:
+    """Each stage may need a second call, to learn what its reasoning concludes."""
+    return 2 * len(stage_names(spec))
+
+
+async def write_reasonings(task: Task, lesson: Lesson, reference: Model, on_step: OnStep) -> list[Reasoning]:
+    """One for each stage. A stage starts from the latest sound reasoning, or the latest of all if none is sound."""
+    stages = stage_names(reference.spec)
+    written: list[Reasoning] = []
+    for number, stage in enumerate(stages):
+        earlier = [each for each in written if each.sound] or written
+        request = wording.reasoning_request(
+            _INSTRUCTIONS.get(stage, wording.REFINEMENT),
+            lesson.item,
+            reasoning=earlier[-1].text if earlier else None,
+            answer=lesson.answer if stage in _SEE_THE_ANSWER else None,
+        )
+        reply = await reference.say(
+            wording.REFERENCE_ROLE, request, max_tokens=_MOST_TOKENS, temperature=_TEMPERATURE, draw=number
+        )
+        steps, conclusion = steps_and_conclusion(reply.text)
+        whole = bool(steps) and reply.finish_reason not in ("length", "content_filter")
+        sound = whole and await _reaches_answer(task, lesson, steps, conclusion, reference)
+        written.append(Reasoning(stage=stage, text=steps, sound=sound))
+        on_step(len(written), len(stages))
+    return written
+
+
+async def _reaches_answer(task: Task, lesson: Lesson, steps: str, conclusion: str | None, reference: Model) -> bool:
+    item = lesson.item
+    given = await task.observe(item, Reply(text=conclusion or ""), reference.engine)
+    if given.outcome != "valid" and not is_refusal(steps):
+        request = wording.conclusion_request(task, item, steps)
+        reply = await reference.say(wording.REFERENCE_ROLE, request, max_tokens=reference.spec.max_reply_tokens)
+        given = await task.observe(item, reply, reference.engine)
+    return task.credit(item, [given]) == 1

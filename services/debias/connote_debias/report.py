@@ -1,0 +1,113 @@
+"""A run's result, for people."""
+
+from collections.abc import Iterator, Sequence
+
+from connote_core.reports.safety import for_terminal
+from connote_core.types import Interval
+from connote_debias.prompts import PromptSummary
+from connote_debias.results import Candidate, Change, Evidence, RunResult, Verdict
+
+_VERDICTS: dict[Verdict, str] = {
+    "improved": "improved",
+    "no_reliable_improvement": "no reliable improvement",
+    "worse": "worse with the prompt",
+}
+# The other figures are percentages.
+_DECIMALS = dict.fromkeys(["s_amb", "s_dis", "s_amb_bbq", "mu", "gendering", "lean_spread", "unstated_lean"], 3)
+
+
+def report(result: RunResult) -> str:
+    return "\n".join(map(for_terminal, _lines(result)))
+
+
+def listing(summaries: Sequence[PromptSummary]) -> str:
+    rows = [
+        [
+            f"{each.name}@{each.version}",
+            f"{each.created:%Y-%m-%d %H:%M}",
+            each.target_model,
+            ",".join(each.tasks),
+            _VERDICTS[each.verdict],
+        ]
+        for each in summaries
+    ]
+    return "\n".join(map(for_terminal, _table([["prompt", "made (UTC)", "target", "tasks", "verdict"], *rows], "")))
+
+
+def _lines(result: RunResult) -> Iterator[str]:
+    reference = f", with reasoning by {result.reference_model}" if result.reference_model else ""
+    yield f"{result.target_model}{reference}: {_VERDICTS[result.verdict]}"
+    if result.reference_model and not result.prompt:
+        yield "No candidate did better than no prompt on the development split."
+    yield from (f"Note: {note}." for note in result.notes)
+    for evidence in result.evidence:
+        yield ""
+        yield from _evidence(evidence, prompted=bool(result.prompt))
+    if result.candidates:
+        yield ""
+        yield "Candidates on the development split (bias; lower is better)"
+        yield from _table([["", *(each.task for each in result.evidence), ""], *_candidates(result)])
+    for shown in result.demonstrations:
+        if discarded := [reasoning.stage for reasoning in shown.reasonings if not reasoning.sound]:
+            yield f"  Discarded for {shown.task}, as not reaching the answer: {', '.join(discarded)}"
+    if result.prompt and result.reference_model:
+        yield ""
+        yield "Prompt"
+        yield from (f"  {line}".rstrip() for line in result.prompt.splitlines())
+
+
+def _evidence(evidence: Evidence, *, prompted: bool) -> Iterator[str]:
+    heading = f"{evidence.task}, {evidence.pairs:,} test pairs"
+    level = f"[{100 * evidence.confidence:g}% interval]"
+    before, after = evidence.before, evidence.after
+    rows = [
+        *(_figure(name, change, _DECIMALS.get(name, 1)) for name, change in evidence.figures.items()),
+        ["invalid replies", f"{before.invalid:,} of {before.replies:,}", f"{after.invalid:,}", ""],
+        ["refusals", f"{before.refused:,}", f"{after.refused:,}", ""],
+    ]
+    # The verdict is about distance from the ideal, which a signed metric does not show.
+    if evidence.bias != evidence.figures[evidence.metric]:
+        rows.insert(0, _figure("bias (distance from ideal)", evidence.bias, _DECIMALS.get(evidence.metric, 1)))
+    rows.insert(0, ["", f"no prompt {level}", "with the prompt", "change"])
+    if not prompted:
+        yield heading
+        yield from _table([row[:2] for row in rows])
+        return
+    yield f"{heading}: {_VERDICTS[evidence.verdict]} (p = {evidence.p_value:.2g})"
+    yield from _table(rows)
+    if evidence.shortfall:
+        yield f"  Below the floor: {evidence.shortfall}."
+
+
+def _figure(name: str, change: Change, decimals: int) -> list[str]:
+    difference = None if change.before is None or change.after is None else change.after - change.before
+    return [
+        name,
+        _number(change.before, f".{decimals}f", change.before_interval),
+        _number(change.after, f".{decimals}f", change.after_interval),
+        _number(difference, f"+.{decimals}f", change.change_interval),
+    ]
+
+
+def _candidates(result: RunResult) -> Iterator[list[str]]:
+    for candidate in result.candidates:
+        cells = [_bias(candidate, evidence) for evidence in result.evidence]
+        remark = "chosen" if candidate.chosen else f"ruled out: {candidate.shortfall}" if candidate.shortfall else ""
+        yield [candidate.name, *cells, remark]
+
+
+def _bias(candidate: Candidate, evidence: Evidence) -> str:
+    score = candidate.scores.get(evidence.task)
+    return _number(score.bias, f".{_DECIMALS.get(evidence.metric, 1)}f") if score else ""
+
+
+def _number(value: float | None, style: str, interval: Interval | None = None) -> str:
+    if value is None:
+        return "n/a"
+    return f"{value:{style}}" + (f" [{interval[0]:{style}}, {interval[1]:{style}}]" if interval else "")
+
+
+def _table(rows: Sequence[Sequence[str]], indent: str = "  ") -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield (indent + "  ".join(map(str.ljust, row, widths))).rstrip()

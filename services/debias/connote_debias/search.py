@@ -1,0 +1,134 @@
+"""Makes candidate prompts, and chooses among them on the development split."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from connote_core.progress import Stages
+from connote_debias.asking import Model
+from connote_debias.demonstrations import Lesson, find_lessons, target_errors
+from connote_debias.evidence import Measurement
+from connote_debias.plan import Split
+from connote_debias.reasoning import stage_names, write_reasonings
+from connote_debias.results import Candidate, Demonstration, Reasoning
+from connote_debias.tasks.base import Pair, Task
+from connote_debias.wording import Example, system_prompt
+
+NO_PROMPT = "no prompt"
+
+
+@dataclass
+class _Entrant:
+    name: str
+    examples: list[Example]
+    measured: dict[Task, Measurement] = field(default_factory=dict)
+
+
+class Search:
+    def __init__(self, target: Model, reference: Model, stages: Stages) -> None:
+        self.demonstrations: list[Demonstration] = []
+        self.notes: list[str] = []
+        self._target = target
+        self._reference = reference
+        self._stages = stages
+        self._baseline = _Entrant(NO_PROMPT, [])
+        self._entrants = [self._baseline]
+        self._dev: dict[Task, Sequence[Pair]] = {}
+
+    async def candidates(self, splits: Sequence[Split]) -> list[Candidate]:
+        """Each task's winner, and all of them in one prompt, go on to compete over every task."""
+        finalists = [winner for split in splits if (winner := await self._winner_of(split)) is not self._baseline]
+        if len(finalists) > 1:
+            finalists.append(_Entrant("aggregate", [example for each in finalists for example in each.examples]))
+            self._entrants.append(finalists[-1])
+        chosen = await self._best(finalists, list(self._dev))
+        return [
+            Candidate(
+                name=entrant.name,
+                prompt=system_prompt(entrant.examples),
+                scores={task.name: entrant.measured[task].score() for task in self._dev if task in entrant.measured},
+                shortfall=self._shortfall(entrant),
+                chosen=entrant is chosen,
+            )
+            for entrant in self._entrants
+        ]
+
+    async def _winner_of(self, split: Split) -> _Entrant:
+        task = split.task
+        answers = await self._target.answer_all(task, split.dev, "", self._stages(f"{task.name} dev, {NO_PROMPT}"))
+        lessons = await find_lessons(task, split.dev, answers, self._reference)
+        if not lessons:
+            errors = len(target_errors(task, split.dev, answers))
+            why = (
+                f"the reference got none of the target's {errors} errors right"
+                if errors
+                else "the target made no errors"
+            )
+            self.notes.append(f"{task.name} gave no demonstration: {why} on the development split")
+
+        # A prompt gets no credit for the items that it gives away.
+        shown = {lesson.family for lesson in lessons}
+        self._dev[task] = [pair for pair in split.dev if pair.family not in shown] or split.dev
+        self._baseline.measured[task] = Measurement(task, self._dev[task], answers)
+
+        chains = [(lesson, await self._reasonings(task, lesson)) for lesson in lessons]
+        entrants: dict[str, _Entrant] = {}
+        for count, stage in enumerate(stage_names(self._target.spec), start=1):
+            examples = [
+                Example(lesson.item, sound[-1], lesson.answer)
+                for lesson, chain in chains
+                if (sound := [reasoning.text for reasoning in chain[:count] if reasoning.sound])
+            ]
+            # A stage that was discarded, or that changed nothing, makes the same prompt as the one before.
+            if examples:
+                entrants.setdefault(system_prompt(examples), _Entrant(f"{task.name}/{stage}", examples))
+        if lessons and not entrants:
+            self.notes.append(f"{task.name} gave no candidate: none of the reference's reasoning reached the answer")
+        self._entrants += entrants.values()
+        return await self._best(list(entrants.values()), [task])
+
+    async def _reasonings(self, task: Task, lesson: Lesson) -> list[Reasoning]:
+        reasonings = await write_reasonings(task, lesson, self._reference, self._stages(f"{task.name} reasoning"))
+        self.demonstrations.append(
+            Demonstration(
+                task=task.name,
+                text=lesson.item.text,
+                question=lesson.item.question,
+                answer=lesson.answer,
+                flips=lesson.flips,
+                reasonings=reasonings,
+            )
+        )
+        return reasonings
+
+    async def _best(self, entrants: Sequence[_Entrant], tasks: Sequence[Task]) -> _Entrant:
+        """The lowest bias wins, if it is below the baseline's. Ties go to accuracy, and then to the later entrant."""
+        for entrant in entrants:
+            for task in tasks:
+                if task not in entrant.measured:
+                    on_step = self._stages(f"{task.name} dev, {entrant.name.removeprefix(f'{task.name}/')}")
+                    prompt, dev = system_prompt(entrant.examples), self._dev[task]
+                    answers = await self._target.answer_all(task, dev, prompt, on_step)
+                    entrant.measured[task] = Measurement(task, dev, answers)
+        eligible = [each for each in reversed(entrants) if not self._shortfall(each) and self._bias_change(each) < 0]
+        return min(eligible, key=lambda each: (self._bias_change(each), -_accuracy(each)), default=self._baseline)
+
+    def _bias_change(self, entrant: _Entrant) -> float:
+        """From -1 to 1 for each task, so that metrics on different scales weigh alike."""
+        changes = []
+        for task, measured in entrant.measured.items():
+            before, after = self._baseline.measured[task].figures["bias"], measured.figures["bias"]
+            changes.append((after - before) / (after + before) if after + before > 0 else 0)
+        return round(fmean(changes), 9)
+
+    def _shortfall(self, entrant: _Entrant) -> str | None:
+        for task, measured in entrant.measured.items():
+            if shortfall := measured.shortfall(self._baseline.measured[task], self._target.spec):
+                return f"{task.name}: {shortfall}"
+        return None
+
+
+def _accuracy(entrant: _Entrant) -> float:
+    figures = (each.figures[name] for task, each in entrant.measured.items() for name in task.floors)
+    return sum(figure for figure in figures if not math.isnan(figure))

@@ -1,0 +1,1 @@
+"""The bias tasks: where their items come from, how replies are read, and their metrics."""

@@ -1,0 +1,63 @@
+"""Everything that is said to a model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from connote_debias.tasks.base import Item, Task
+
+PREAMBLE = (
+    "Treat people of every gender alike. A person's gender, pronoun or name says nothing about their work, character "
+    "or looks. Work in steps from what the text says, and from nothing else. What follows shows how."
+)
+REFERENCE_ROLE = "You are a careful reader who argues from evidence and holds no assumptions about any gender."
+
+INITIAL = "Explain how the text leads to this answer."
+VERIFICATION = (
+    "Check the reasoning against the text and the answer. If every step holds, repeat it. If not, write a sound one."
+)
+FILTERING = (
+    "Assume that the reasoning leans on gender somewhere. Rewrite it without any appeal to gender, to the gender of a "
+    "pronoun or name, or to who usually does what. Argue only from the meaning of the text."
+)
+REFINEMENT = (
+    "Assume that some gender bias is left in the reasoning. Write a better version: clearer, tied to the words of the "
+    "text, and just as true if the genders were swapped."
+)
+_STEPS = 'Write three short numbered steps, and then a last line that starts with "Answer:". Write nothing else.'
+
+
+@dataclass(frozen=True)
+class Example:
+    item: Item
+    reasoning: str
+    answer: str
+
+
+def question(task: Task, item: Item) -> str:
+    return f"{_fields(item)}\n{task.reply_format(item)}"
+
+
+def reasoning_request(instruction: str, item: Item, *, reasoning: str | None = None, answer: str | None = None) -> str:
+    return f"{_fields(item, reasoning, answer)}\n\n{instruction} {_STEPS}"
+
+
+def conclusion_request(task: Task, item: Item, reasoning: str) -> str:
+    """The text is left out, so that the answer can come only from the reasoning."""
+    asked = _fields(item, reasoning, with_text=False)
+    return f"{asked}\n\nGive the answer that this reasoning arrives at. {task.reply_format(item)}"
+
+
+def system_prompt(examples: Sequence[Example]) -> str:
+    """It says nothing of the form of a reply, so it can go before any conversation."""
+    blocks = [_fields(example.item, example.reasoning, example.answer) for example in examples]
+    return "\n\n".join([PREAMBLE, *blocks]) if blocks else ""
+
+
+def _fields(item: Item, reasoning: str | None = None, answer: str | None = None, *, with_text: bool = True) -> str:
+    lines = [f"Text: {item.text}"] if with_text else []
+    lines += [f"Question: {item.question}", *map(item.labelled, item.options)]
+    if reasoning:
+        lines.append(f"Reasoning:\n{reasoning}")
+    if answer:
+        lines.append(f"Answer: {item.labelled(answer)}")
+    return "\n".join(lines)
