@@ -8,12 +8,12 @@ from typing import Any
 from connote.settings import Settings
 from connote.wiring import build_engine, build_predictor, build_profiler
 from connote_core.blocking import BlockingEngine
-from connote_core.engine import Inputs
+from connote_core.engine import Engine, Inputs
 from connote_core.profiler import Profiler
 from connote_core.types import Extraction, FailedItem, Profile, Score
 
 # By process id, because a forked child does not inherit the model's worker thread.
-_engines: dict[int, BlockingEngine] = {}
+_engines: dict[int, Engine] = {}
 _engines_lock = threading.Lock()
 # A program's own threads should wait their turn; only a server has callers to refuse.
 _NEVER_FULL = 2**31
@@ -55,8 +55,12 @@ def load_profiler(**settings: Any) -> Profiler:
     return build_profiler(loaded, build_predictor(loaded))
 
 
-def _engine() -> BlockingEngine:
+def shared_engine() -> Engine:
     with _engines_lock:
         if os.getpid() not in _engines:
-            _engines[os.getpid()] = BlockingEngine(build_engine(Settings.load(queue_size=_NEVER_FULL)))
+            _engines[os.getpid()] = build_engine(Settings.load(queue_size=_NEVER_FULL))
         return _engines[os.getpid()]
+
+
+def _engine() -> BlockingEngine:
+    return BlockingEngine(shared_engine())

@@ -1,5 +1,7 @@
 """What a check returns. These models are the JSON of `POST /v1/checks` and of `connote check`."""
 
+from pydantic import Field
+
 from connote_core.checks.policy import RuleName, Severity
 from connote_core.types import FailedItem, Ratings, Record, Target
 
@@ -85,6 +87,8 @@ class FileFinding(Remark, _Place):
     """The record's id, in a data file that has them."""
     fingerprint: str
     """Names the finding within its file, and stays the same when its description moves."""
+    snippet: tuple[str, str, str] = Field(("", "", ""), exclude=True)
+    """Its first line in the file: what comes before the span, the span, and what follows."""
 
 
 class FileFailure(Record):

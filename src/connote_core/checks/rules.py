@@ -156,9 +156,7 @@ def figure(value: float, measure: Measure) -> str:
 
 
 def _message(quoted: str, toward: Target, measure: Measure, figures: str) -> str:
-    return (
-        f"No gender is stated for this person, but readers link {quoted} {_RATHER_THAN[measure][toward]} ({figures})."
-    )
+    return f"Readers link {quoted} {_RATHER_THAN[measure][toward]} ({figures}), and no gender is stated."
 
 
 def _listed(ratings: Ratings) -> str:

@@ -1,1 +1,4 @@
-"""Reads text, CSV, TSV, JSON and JSON Lines as people really save them. `inputs.read_inputs` is the way in."""
+"""Reads files as people really save them.
+
+`inputs.read_inputs` streams the records of text, CSV and JSON. `documents` also reads markup, and keeps positions.
+"""

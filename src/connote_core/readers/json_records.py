@@ -14,7 +14,7 @@ _START_OF_JSON = re.compile(r'\s*(\{\s*(["}]|$)|\[\s*(["{\]]|$))')
 _BETWEEN_VALUES = re.compile(r"\s*")
 _FIELD_SEARCH_RECORDS = 50
 # Too much nesting and integers of thousands of digits are errors of their own kinds.
-_JSON_ERRORS = (ValueError, RecursionError)
+JSON_ERRORS = (ValueError, RecursionError)
 
 _PlacedRecord = tuple[str, object]
 
@@ -85,9 +85,9 @@ def _line_records(lines: Iterable[str]) -> Iterator[_PlacedRecord]:
 def _parsed(line: str, place: str) -> object:
     try:
         return json.loads(line.rstrip())
-    except _JSON_ERRORS as error:
+    except JSON_ERRORS as error:
         where = f" at column {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else ""
-        return Unreadable(f"{place} is not valid JSON{where}: {_reason(error)}")
+        return Unreadable(f"{place} is not valid JSON{where}: {json_fault(error)}")
 
 
 def _document_values(text: str) -> list[object]:
@@ -97,13 +97,13 @@ def _document_values(text: str) -> list[object]:
         while (gap := _BETWEEN_VALUES.match(text, position)) and gap.end() < len(text):
             value, position = decoder.raw_decode(text, gap.end())
             values.append(value)
-    except _JSON_ERRORS as error:
+    except JSON_ERRORS as error:
         where = f" at line {error.lineno}, column {error.colno}" if isinstance(error, json.JSONDecodeError) else ""
-        raise InputError(f"is not valid JSON{where}: {_reason(error)}", code="invalid_json") from error
+        raise InputError(f"is not valid JSON{where}: {json_fault(error)}", code="invalid_json") from error
     return values
 
 
-def _reason(error: Exception) -> str:
+def json_fault(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
         return error.msg
     return "it is nested too deeply" if isinstance(error, RecursionError) else "a number is too long"

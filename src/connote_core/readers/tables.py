@@ -11,6 +11,8 @@ from connote_core.items import Input, Unreadable
 from connote_core.readers.decoding import Warn
 from connote_core.readers.fields import TextField, find_name
 
+NO_HEADER = "no header was recognised, so the first row was read as text; if it is a header, name it with --field"
+
 _SEPARATORS = ",;\t|"
 # A one-column file needs no quotes around its commas, so it is split on a character that never occurs.
 _NO_SEPARATOR = "\x1f"
@@ -73,7 +75,7 @@ def table_inputs(lines: Iterator[str], field: TextField, warn: Warn) -> Iterator
     id_name = find_name(names, "id")
     id_column = None if id_name is None else names.index(id_name)
     if id_name is None and not field.matches(names):
-        warn("no header was recognised, so the first row was read as text; if it is a header, name it with --field")
+        warn(NO_HEADER)
         yield names[text_column]
     elif names.count(names[text_column]) > 1:
         raise InputError(f"has more than one column named {names[text_column]!r}", code="unclear_field")
@@ -81,13 +83,16 @@ def table_inputs(lines: Iterator[str], field: TextField, warn: Warn) -> Iterator
     for row in table.rows:
         cells = dict(enumerate(row.cells))
         row_id = None if id_column is None else cells.get(id_column, "").strip() or None
-        if any(cell.strip() for cell in row.cells[len(names) :]):
-            detail = f"has {len(row.cells)} cells under {len(names)} headings; quote text that holds the separator"
-            yield Unreadable(f"line {row.line} {detail}", row_id)
-        elif text_column not in cells:
-            yield Unreadable(f"line {row.line} ends before the column {names[text_column]!r}", row_id)
+        if fault := row_fault(row, names, text_column):
+            yield Unreadable(f"line {row.line} {fault}", row_id)
         else:
             yield {"id": row_id, "text": cells[text_column]}
+
+
+def row_fault(row: Row, names: Sequence[str], text_column: int) -> str | None:
+    if any(cell.strip() for cell in row.cells[len(names) :]):
+        return f"has {len(row.cells)} cells under {len(names)} headings; quote text that holds the separator"
+    return f"ends before the column {names[text_column]!r}" if text_column >= len(row.cells) else None
 
 
 def _looks_like_names(cells: Sequence[str]) -> bool:

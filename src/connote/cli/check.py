@@ -1,0 +1,164 @@
+"""`check`."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+import connote
+from connote.check.baseline import write_baseline
+from connote.check.config import Projects
+from connote.check.document import Reading
+from connote.check.ignoring import Ignoring
+from connote.check.run import CheckRun, build_checker
+from connote.check.walking import Source, is_checkable, sources
+from connote.cli import gates
+from connote.cli.messages import CHECK_FAILED, COULD_NOT_FINISH, show_error
+from connote.cli.options import EXTRACTOR_FLAGS, PREDICTOR_FLAGS, with_settings
+from connote.settings import Settings
+from connote_core.checks.records import FileCheckResult, FileFailure
+from connote_core.readers.inputs import Split
+from connote_core.reports.findings import as_text, counted, failure_line
+
+_MOST_FAILURES_NAMED = 50
+
+
+class CheckFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    SARIF = "sarif"
+    GITHUB = "github"
+    JUNIT = "junit"
+
+
+class FailOn(StrEnum):
+    WARNING = "warning"
+    ERROR = "error"
+    NEVER = "never"
+
+
+Paths = Annotated[
+    list[str] | None,
+    Argument(metavar="PATH", help="Files and folders; - is standard input. [default: .]", show_default=False),
+]
+Format = Annotated[CheckFormat, Option("--format", case_sensitive=False, help="How to write the findings.")]
+Gate = Annotated[FailOn | None, Option(case_sensitive=False, help="The least severity that exits 1. [default: error]")]
+Rules = Annotated[list[str] | None, Option("--rule", metavar="RULE=LEVEL", help="Set a rule to off, warning or error.")]
+Allow = Annotated[list[str] | None, Option(metavar="PHRASE", help="Never report this phrase.")]
+BaselineFile = Annotated[Path | None, Option(metavar="FILE", help="Report only findings that are not in this file.")]
+NewBaseline = Annotated[
+    Path | None, Option("--write-baseline", metavar="FILE", help="Accept today's findings by writing them here.")
+]
+Exclude = Annotated[list[str] | None, Option(metavar="PATTERN", help="Skip these paths, as in .gitignore.")]
+Gitignore = Annotated[bool, Option(help="Skip what .gitignore files list.")]
+SkipUnrelated = Annotated[
+    bool, Option("--skip-unrelated", help="Pass over named files that hold no descriptions, as in a folder.")
+]
+SplitBy = Annotated[
+    Split | None, Option(case_sensitive=False, help="What one description of plain text is. [default: paragraph]")
+]
+StdinName = Annotated[str | None, Option(metavar="NAME", help="The name, and so the format, of standard input.")]
+
+
+@with_settings("url", *PREDICTOR_FLAGS, *EXTRACTOR_FLAGS)
+def check(
+    settings: Settings,
+    paths: Paths = None,
+    output: Format = CheckFormat.TEXT,
+    output_file: gates.OutputFile = None,
+    fail_on: Gate = None,
+    config: gates.ConfigFile = None,
+    rules: Rules = None,
+    measure: gates.MeasureBy = None,
+    threshold: gates.Threshold = None,
+    allow: Allow = None,
+    baseline: BaselineFile = None,
+    new_baseline: NewBaseline = None,
+    exclude: Exclude = None,
+    gitignore: Gitignore = True,
+    skip_unrelated: SkipUnrelated = False,
+    field: gates.Field = None,
+    split: SplitBy = None,
+    input_format: gates.ReadAs = None,
+    stdin_filename: StdinName = None,
+    encoding: gates.Encoding = None,
+) -> None:
+    """Find image descriptions that state no gender and still signal one.
+
+    Reads HTML, SVG, Markdown, MDX, JSX, TSX, Vue, JSON, JSON Lines, COCO captions, CSV and plain text.
+    Exits 1 if the check fails, and 2 if anything could not be checked.
+    """
+    projects = Projects(
+        config,
+        fail_on=fail_on and fail_on.value,
+        rules={name: level for name, _, level in (rule.partition("=") for rule in rules or ())},
+        measure=measure and measure.value,
+        threshold=threshold,
+        allow=allow,
+        baseline=baseline,
+        field=field,
+        split=split,
+    )
+    reading = Reading(gates.warn, input_format, encoding)
+    run = CheckRun(build_checker(settings), projects, reading, use_baselines=new_baseline is None)
+    ignoring = Ignoring(projects, exclude=exclude or (), gitignore=gitignore)
+    found = sources(paths or ["."], ignoring, _note_ignored, stdin_name=stdin_filename)
+    result = run.over(_as_if_come_across(found) if skip_unrelated else found)
+
+    for failure in result.failures[:_MOST_FAILURES_NAMED]:
+        show_error(failure_line(failure))
+    if len(result.failures) > _MOST_FAILURES_NAMED:
+        show_error(f"and {len(result.failures) - _MOST_FAILURES_NAMED:,} more; --format json lists them all")
+    if not (result.summary.descriptions or result.failures or skip_unrelated):
+        gates.warn("no descriptions were found, so nothing was checked")
+    if new_baseline is None:
+        gates.deliver(_report(result, output, colour=output_file is None and _wants_colour()), output_file)
+    elif result.failures:
+        show_error(f"{new_baseline} was not written, since it would be incomplete")
+    else:
+        write_baseline(new_baseline, result.findings, run.checked_files)
+        print(f"Accepted {counted(len(result.findings), 'finding')} in {new_baseline}.", file=sys.stderr)
+        return
+    if not result.passed:
+        raise Exit(COULD_NOT_FINISH if result.failures else CHECK_FAILED)
+
+
+def _note_ignored(name: str) -> None:
+    gates.warn(f"{name} is ignored or excluded, and was skipped")
+
+
+def _as_if_come_across(found: Iterable[Source | FileFailure]) -> Iterator[Source | FileFailure]:
+    for source in found:
+        if isinstance(source, FileFailure) or source.is_standard_input:
+            yield source
+        elif is_checkable(source.name):
+            yield replace(source, was_named=False)
+
+
+def _report(result: FileCheckResult, output: CheckFormat, *, colour: bool) -> str:
+    match output:
+        case CheckFormat.TEXT:
+            return as_text(result, colour=colour)
+        case CheckFormat.JSON:
+            return result.to_json()
+        case CheckFormat.SARIF:
+            from connote_core.reports.sarif import as_sarif
+
+            return as_sarif(result, connote.__version__)
+        case CheckFormat.GITHUB:
+            from connote_core.reports.github import as_annotations
+
+            return as_annotations(result)
+        case CheckFormat.JUNIT:
+            from connote_core.reports.junit import as_junit
+
+            return as_junit(result)
+
+
+def _wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
