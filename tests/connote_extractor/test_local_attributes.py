@@ -259,6 +259,8 @@ def test_an_attribute_at_the_end_of_a_long_text_is_found() -> None:
         ("small hands", "body"),
         ("smooth skin", "skin"),
         ("dark skin", "skin-tone"),
+        ("a pale face", "skin-tone"),
+        ("brown hands", "skin-tone"),
         ("a scar", "scar"),
         ("a scarred face", "scar"),
         ("a tattoo", "marking"),

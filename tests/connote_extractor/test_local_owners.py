@@ -39,6 +39,13 @@ def people(text: str) -> People:
         ("A ferryman with a red nose.", [("man", ["a red nose"])]),
         ("Kim, my brother, has a round face.", [("man", ["a round face"])]),
         ("Kim is a woman, and has a round face.", [("woman", ["a round face"])]),
+        ("A caricature of an old man with stark white hair.", [("man", ["stark white hair"])]),
+        ("A vendor in the city of Antalya, Turkey, opens his arms. The vendor has a beard.", [("man", ["a beard"])]),
+        ("A figure is dressed as a knight with a pike in his hand. The figure is bearded.", [("man", ["a beard"])]),
+        ("Two men sit. One waves. His counterpart has a beard.", [("man", ["a beard"])]),
+        ("A man waves. His counterpart has a beard.", [("unknown", ["a beard"])]),
+        ("A person is dressed as a princess, and has a beard.", [("unknown", ["a beard"])]),
+        ("A tall man's shadow falls on a large butcher's block.", [("man", ["a tall build"])]),
         ("woman, beach, long hair, blue eyes", [("woman", ["long hair", "blue eyes"])]),
     ],
 )

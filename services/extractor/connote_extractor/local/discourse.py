@@ -105,6 +105,11 @@ class Discourse:
             return self.mention(Referent(groups[-1].kind, groups[-1].gender))
         return self.mention(Referent(self._recent[-1].kind)) if self._recent else THING
 
+    def gender_of_group(self, members: Subject) -> Subject:
+        """After "two men", "his counterpart" is a man too."""
+        groups = {known.gender for known in self._recent if known.plural and known.kind == "person"}
+        return members if groups == {members} else "unknown"
+
     def latest(self) -> list[Referent]:
         """Everyone in the last sentence that mentioned anyone."""
         return _latest(list(self._recent))

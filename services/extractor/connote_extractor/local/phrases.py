@@ -9,6 +9,7 @@ from connote_extractor.local.lexicon import Word
 
 LONGEST_PHRASE = 149
 
+_SHOW_SKIN = frozenset({"face", "eyelids", "neck", "shoulders", "arm", "arms", "hand", "hands", "leg", "legs", "feet"})
 _VOWEL_SOUND = re.compile(r"(?!uni(?![mn])|u[bstr][aeiou]|eu|ewe|one\b|once)[aeioué]|hono|honest|hour|heir|8|1[18]\b")
 
 
@@ -45,7 +46,9 @@ def category_of(noun: Word, modifiers: Sequence[Word]) -> str:
         return noun.body.category
     if noun.body.category == "skin" and any(word.quality == "colour" for word in modifiers):
         return "skin-tone"
-    return next((word.category for word in modifiers if word.category), noun.body.category)
+    is_coloured_skin = noun.plain in _SHOW_SKIN and bool(modifiers) and modifiers[-1].quality == "colour"
+    own = "skin-tone" if is_coloured_skin else noun.body.category
+    return next((word.category for word in modifiers if word.category), own)
 
 
 def _with_article(words: str) -> str:

@@ -12,6 +12,7 @@ _PARTICIPANTS = {
     for form in forms
 }
 _THEY = frozenset({"they", "them", "their", "theirs"})
+_PLACES = frozenset({"city", "town", "village", "island", "state", "streets"})
 _QUOTES = frozenset('"“”')
 _VERBS_OF_BEING = VERB_GROUP | {"be", "have"}
 _KINDS: dict[str, Kind] = {"person": "person", "name": "person", "animal": "animal", "thing": "thing"}
@@ -156,10 +157,11 @@ class References:
         is_possessor = chunk is not self._chunks[index]
         if chunk.role == "pronoun":
             return self._pronoun(chunk, index, is_possessor=is_possessor)
-        is_place = chunk.role == "name" and not is_possessor and self._chunks.at(index - 1).text in ("in", "on")
-        if chunk.role not in BEINGS or is_place:
+        if chunk.role not in BEINGS or (not is_possessor and self._is_a_place(index)):
             return THING
         gender = _stated_gender(chunk)
+        if chunk.text == "counterpart" and gender == "unknown" and chunk.possessors:
+            gender = self._discourse.gender_of_group(_stated_gender(chunk.possessors[-1]))
         referent = (None if is_possessor else self._redescribed(index, gender)) or self._known(chunk, index, gender)
         if referent is None:
             plural = chunk.role != "name" and chunk.head.word.plural
@@ -169,6 +171,14 @@ class References:
         if not is_possessor and self._shares_a_verb(index):
             return self._discourse.mention(Referent(referent.kind, plural=True))
         return referent
+
+    def _is_a_place(self, index: int) -> bool:
+        """As in "in Paris", and both names of "a vendor in the city of Antalya, Turkey, ..."."""
+        earlier, link, chunk, after = (self._chunks.at(index + step) for step in range(-2, 2))
+        if link.role == "comma" and earlier.role == "name" and self.of(earlier) is THING:
+            has_an_actor = self._subject is not None and self._subject is not earlier
+            return has_an_actor and chunk.head.capitalised and after.role in ("comma", "break")
+        return chunk.role == "name" and (link.text in ("in", "on") or (link.text == "of" and earlier.text in _PLACES))
 
     def _shares_a_verb(self, index: int) -> bool:
         """In "a man and a woman have ...", what follows belongs to neither alone."""
@@ -181,6 +191,9 @@ class References:
         """The person whom this phrase describes again: "she is a nurse", "Sam, a nurse, ..."."""
         chunk = self._chunks[index]
         first = self._equated_subject(index) or self._in_apposition(index)
+        # A costume is no second person, but says nothing of its wearer's gender.
+        if gender == "unknown" and [self._chunks.at(index - step).text for step in (2, 1)] == ["dressed", "as"]:
+            first = self._equated_subject(index - 2)
         referent = self.of(first) if first and first.role != "body" else None
         if first is None or referent is None or referent.kind != "person":
             return None

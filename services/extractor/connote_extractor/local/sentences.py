@@ -52,9 +52,7 @@ def _may_give_a_trait(chunk: Chunk) -> bool:
 def find_in_sentence(chunks: Chunks, owners: Owners, lexicon: Lexicon) -> Iterator[Find]:
     about_parts: set[int] = set()
     for index, chunk in enumerate(chunks):
-        finds = [
-            find for phrase in (*chunk.possessors, chunk) for find in attributive_traits(phrase, owners.references)
-        ]
+        finds = list(attributive_traits(chunk, owners.references))
         if chunk.body:
             predicates = list(predicates_of(chunks, index))
             about_parts.update(predicate.place for predicate in predicates)

@@ -11,11 +11,21 @@ from connote_extractor.local.tokens import Token
 # With no other trait beside them these seldom describe the body: "she was pale", "he was heavy with sleep".
 _VAGUE = frozenset({"pale", "rosy", "heavy", "broad", "large"})
 _OF_A_FIGURE = frozenset({"slight", "spare", "graceful", "elegant", "trim", "massive", "girlish", "boyish", "bent"})
+_NAME_NO_KIND = frozenset({"person", "individual", "man", "woman", "boy", "girl", "stranger"})
 _COMPLEMENTS = frozenset({"of", "to", "on", "for", "about", "than", "enough"})
 
 
 def attributive_traits(chunk: Chunk, references: References) -> Iterator[Find]:
-    """As in "a tall, bearded man", "a redhead" and "fair-skinned hands"."""
+    """As in "a tall, bearded man", "a redhead" and "fair-skinned hands", and in "a tall man's shadow"."""
+    for possessor in chunk.possessors:
+        # In "a large butcher's block", the block is large.
+        may_name_a_kind = possessor.article in ("a", "an") and possessor.text not in _NAME_NO_KIND and not chunk.body
+        finds = _own_traits(possessor, references)
+        yield from (find for find in finds if not (may_name_a_kind and find.category == "build"))
+    yield from _own_traits(chunk, references)
+
+
+def _own_traits(chunk: Chunk, references: References) -> Iterator[Find]:
     owner = references.of(chunk)
     if owner is None or owner.kind != "person":
         return
