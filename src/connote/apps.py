@@ -16,7 +16,7 @@ from connote_core.http.upstream import Upstream
 from connote_core.profiler import Extracting, Profiler, Scoring
 from connote_core.protocols import Extractor, Predictor
 from connote_core.service.app import Service
-from connote_core.service.door import Guard, ServiceToken
+from connote_core.service.guards import Guard, ServiceToken
 from connote_core.service.lifecycle import Lifecycle
 from connote_core.service.loader import Loader
 from connote_core.service.optional_redis import OptionalRedis

@@ -92,7 +92,9 @@ class Profiler(Engine):
         """Describe the predictor's model."""
         return await self._scoring.info()
 
-    def profile_many(self, descriptions: Inputs, *, lookup: bool = True) -> Results[Profile]:
+    def profile_many(self, descriptions: Inputs, *, lookup: bool = True, ramp_up: bool = True) -> Results[Profile]:
+        """Without `ramp_up`, the first profile comes later and the last one sooner."""
+
         async def profile(items: Sequence[Item], under_way: bool) -> list[Profile | FailedItem]:
             extractions = await self._extracting.extract(items, under_way)
             mentions = (each for found in extractions if isinstance(found, Extraction) for each in found.attributes)
@@ -101,7 +103,7 @@ class Profiler(Engine):
             by_phrase = dict(zip(phrases, predictions, strict=True))
             return [_rated(each, by_phrase, model) if isinstance(each, Extraction) else each for each in extractions]
 
-        return window_by_window(self._extracting.checked(descriptions), profile, first=1)
+        return window_by_window(self._extracting.checked(descriptions), profile, first=1 if ramp_up else None)
 
     def score_many(self, phrases: Inputs, *, lookup: bool = True) -> Results[Score]:
         return self._scoring.score_many(phrases, lookup=lookup)

@@ -15,6 +15,7 @@ from connote_core.service.limits import check_item_count
 from connote_core.service.loader import Loader
 from connote_core.service.replies import REQUEST_PROBLEMS, json_reply
 from connote_core.service.scores import add_scores_route
+from connote_gateway.checks import add_checks_route
 from connote_gateway.streaming import stream_reply, wanted_stream
 
 _EXAMPLE_EVENTS = [{"event": "profile", **examples.PROFILE}, {"event": "done", "count": 1}]
@@ -42,12 +43,14 @@ def create_app(profiler: Loader[Profiler], service: Service) -> FastAPI:
         it is ready, in input order, and `done` comes last. A stream without `done` was cut off.
         """
         check_item_count("descriptions", body.descriptions, limits)
-        results = profiler.get().profile_many(cast("Inputs", body.descriptions), lookup=body.lookup)
-        if media_type := wanted_stream(request.headers.get("accept", "")):
+        media_type, inputs = wanted_stream(request.headers.get("accept", "")), cast("Inputs", body.descriptions)
+        results = profiler.get().profile_many(inputs, lookup=body.lookup, ramp_up=bool(media_type))
+        if media_type:
             return await stream_reply(request, body.descriptions, results, media_type)
         return await json_reply(request, "profiles", results)
 
     add_scores_route(app, lambda phrases, lookup: profiler.get().score_many(phrases, lookup=lookup), limits)
     add_attributes_route(app, lambda descriptions: profiler.get().extract_many(descriptions), limits)
+    add_checks_route(app, profiler.get, limits)
     add_docs_as_home(app)
     return app

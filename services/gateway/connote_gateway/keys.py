@@ -12,7 +12,7 @@ from starlette.datastructures import Headers
 
 from connote_core.calls import ANONYMOUS
 from connote_core.errors import InputError
-from connote_core.service.door import CALLER_NAME, presented_token, unauthorized
+from connote_core.service.guards import CALLER_NAME, presented_token, unauthorized
 from connote_core.service.problems import RefusalError
 from connote_gateway.rate_limits import RateLimiter
 

@@ -5,7 +5,6 @@ errors name the service and not its address, because they are passed on to that 
 """
 
 import asyncio
-import itertools
 import logging
 import random
 from collections.abc import AsyncIterator
@@ -18,11 +17,9 @@ from connote_core.calls import current_call
 from connote_core.errors import ConnoteError, OverloadedError, ResponseError, UnavailableError
 from connote_core.http import wire
 from connote_core.http.connection import bearer, describe, parsed_url
+from connote_core.http.lanes import Lanes
 
 _RETRY_PAUSES = (0.0, 0.1)
-# A cluster's Service picks a replica for each connection, so one that lived for ever would pin its traffic.
-_CALLS_A_CONNECTION = 16
-_POOL = httpx.Limits(max_connections=None, max_keepalive_connections=32, keepalive_expiry=4)
 _CONNECT_SECONDS = 2
 
 _log = logging.getLogger(__name__)
@@ -32,11 +29,10 @@ class Upstream:
     def __init__(self, service: str, url: str, *, token: str | None = None, deadline_seconds: float = 60) -> None:
         self.service = service
         self._deadline_seconds = deadline_seconds
-        self._calls = itertools.count(1)
         self._http = httpx.AsyncClient(
             base_url=parsed_url(url, f"the {service} service's"),
             headers=bearer(token),
-            limits=_POOL,
+            transport=Lanes(),
             timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
             trust_env=False,  # A proxy for the internet must not see the service token.
         )
@@ -89,8 +85,6 @@ class Upstream:
         headers = {wire.CALLER_HEADER: call.caller, **call.trace_headers}
         if call.request_id:
             headers[wire.REQUEST_ID_HEADER] = call.request_id
-        if next(self._calls) % _CALLS_A_CONNECTION == 0:
-            headers["Connection"] = "close"
         request = self._http.build_request(method, path, json=body, headers=headers)
         try:
             response = await self._http.send(request, stream=stream)

@@ -12,7 +12,8 @@ from fastapi.responses import PlainTextResponse, RedirectResponse
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, ProcessCollector, generate_latest
 
 from connote_core.http import wire
-from connote_core.service.door import API_PREFIX, Door, Guard
+from connote_core.service.door import API_PREFIX, Door
+from connote_core.service.guards import Guard
 from connote_core.service.lifecycle import Lifecycle, ShuttingDownError
 from connote_core.service.limits import BodyLimit
 from connote_core.service.loader import Loader

@@ -1,73 +1,82 @@
 """Decides whether an API request comes in, before its body is read, so that a refusal costs next to nothing."""
 
-import hmac
-import re
-from typing import Protocol
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from connote_core.calls import ANONYMOUS, current_call
+from connote_core.calls import current_call
 from connote_core.errors import OverloadedError
-from connote_core.http import wire
+from connote_core.service.guards import Guard
 from connote_core.service.lifecycle import Lifecycle, ShuttingDownError
 from connote_core.service.problems import RefusalError, as_problem
 
 API_PREFIX = "/v1/"
-CALLER_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+
+_CEILING_SECONDS = 1
+# With fewer open than this, a refusal says that one request was large, not that there are too many.
+_LOWEST_CEILING = 16
 
 
-class Guard(Protocol):
-    async def identify(self, headers: Headers) -> str:
-        """Return the caller's name, or raise `RefusalError`."""
-
-
-class ServiceToken:
-    """Guards an inner service. Only the gateway holds the token, so its word on who is calling can be taken."""
-
-    def __init__(self, token: str | None) -> None:
-        self._token = token.encode() if token else None
-
-    async def identify(self, headers: Headers) -> str:
-        if self._token and not hmac.compare_digest(presented_token(headers), self._token):
-            raise unauthorized("send the service token as Authorization: Bearer TOKEN")
-        caller = headers.get(wire.CALLER_HEADER, "")
-        return caller if CALLER_NAME.fullmatch(caller) else ANONYMOUS
-
-
-def presented_token(headers: Headers) -> bytes:
-    scheme, _, token = headers.get("authorization", "").partition(" ")
-    return token.strip().encode("latin-1") if scheme.lower() == "bearer" else b""
-
-
-def unauthorized(detail: str) -> RefusalError:
-    return RefusalError(401, "unauthorized", detail, {"WWW-Authenticate": "Bearer"})
+class _Ceiling(NamedTuple):
+    requests: int
+    until: float
 
 
 class Door:
+    """A queue refuses only after the body has been parsed. So for a moment after one has, its route takes no
+    more requests than it then had open, and the rest of a flood stops here.
+    """
+
     def __init__(self, app: ASGIApp, guard: Guard | None, lifecycle: Lifecycle, max_requests: int) -> None:
         self._app = app
         self._guard = guard
         self._lifecycle = lifecycle
         self._max_requests = max_requests
-        self._full = OverloadedError(f"the server has {max_requests:,} requests open, its limit; try again shortly")
+        self._full = as_problem(OverloadedError("the server is full; try again shortly"))
+        self._open = Counter[str]()
+        self._ceilings: dict[str, _Ceiling] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        lifecycle = self._lifecycle
-        if not lifecycle.ready:
+        if not self._lifecycle.ready:
             send = _closing_the_connection(send)
         if scope["type"] != "http" or not scope["path"].startswith(API_PREFIX):
             await self._app(scope, receive, send)
-        elif not lifecycle.accepting:
+        elif not self._lifecycle.accepting:
             await as_problem(ShuttingDownError())(scope, receive, send)
-        elif lifecycle.open_requests >= self._max_requests:
-            await as_problem(self._full)(scope, receive, send)
+        elif self._is_full(scope["path"]):
+            current_call().error = OverloadedError.code
+            await self._full(scope, receive, send)
         else:
-            lifecycle.open_requests += 1
-            try:
+            with self._counted(scope["path"]):
                 await (await self._handler(scope))(scope, receive, send)
-            finally:
-                lifecycle.open_requests -= 1
+
+    def _is_full(self, path: str) -> bool:
+        if self._lifecycle.open_requests >= self._max_requests:
+            return True
+        ceiling = self._ceilings.get(path)
+        return ceiling is not None and self._open[path] >= ceiling.requests and time.monotonic() < ceiling.until
+
+    @contextmanager
+    def _counted(self, path: str) -> Iterator[None]:
+        self._lifecycle.open_requests += 1
+        self._open[path] += 1
+        try:
+            yield
+        finally:
+            self._lifecycle.open_requests -= 1
+            self._open[path] -= 1
+            if not self._open[path]:
+                del self._open[path]
+                self._ceilings.pop(path, None)
+            elif current_call().error == OverloadedError.code:
+                self._ceilings[path] = _Ceiling(
+                    max(self._open[path], _LOWEST_CEILING), time.monotonic() + _CEILING_SECONDS
+                )
 
     async def _handler(self, scope: Scope) -> ASGIApp:
         try:

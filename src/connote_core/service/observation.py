@@ -8,6 +8,7 @@ import random
 import re
 import time
 from contextlib import nullcontext
+from functools import cache
 from typing import TYPE_CHECKING
 
 from prometheus_client import CollectorRegistry, Counter, Histogram
@@ -32,27 +33,33 @@ _log = logging.getLogger(__name__)
 
 class RequestMetrics:
     def __init__(self, registry: CollectorRegistry) -> None:
-        self._requests = Counter("connote_http_requests", "Requests answered.", ["route", "status"], registry=registry)
-        self._seconds = Histogram(
+        requests = Counter("connote_http_requests", "Requests answered.", ["route", "status"], registry=registry)
+        seconds = Histogram(
             "connote_http_request_duration_seconds",
             "Time to the end of the reply.",
             ["route"],
             buckets=SECONDS_BUCKETS,
             registry=registry,
         )
-        self._errors = Counter("connote_errors", "Failed requests and items.", ["scope", "code"], registry=registry)
+        errors = Counter("connote_errors", "Failed requests and items.", ["scope", "code"], registry=registry)
+        # Looking a series up costs more than adding to it.
+        self._requests, self._seconds, self._errors = (
+            cache(requests.labels),
+            cache(seconds.labels),
+            cache(errors.labels),
+        )
         for scope in ("request", "item"):  # A series that begins at 1 hides its first rise from `rate`.
-            self._errors.labels(scope, "unavailable")
+            self._errors(scope, "unavailable")
 
     def count(self, call: Call, route: str, status: int, seconds: float) -> None:
-        self._requests.labels(route, status).inc()
+        self._requests(route, status).inc()
         # Refusals are instant, and would make an overloaded server look fast.
         if status != _TOO_MANY_REQUESTS:
-            self._seconds.labels(route).observe(seconds)
+            self._seconds(route).observe(seconds)
         if call.error:
-            self._errors.labels("request", call.error).inc()
+            self._errors("request", call.error).inc()
         for code in set(call.item_errors):
-            self._errors.labels("item", code).inc(call.item_errors.count(code))
+            self._errors("item", code).inc(call.item_errors.count(code))
 
 
 class Observation:

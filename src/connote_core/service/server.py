@@ -1,11 +1,13 @@
 """Runs an app until it is told to stop, or its model fails to load."""
 
+import gc
 import logging
 import os
 import signal
 import socket
 import sys
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any
 
 import uvicorn
@@ -16,10 +18,13 @@ from connote_core.service.lifecycle import Lifecycle
 from connote_core.service.loader import Loader
 
 _BACKLOG = 2048
+_OPEN_FILES = 10_240
 # Longer than a gateway, or a usual proxy, keeps an idle connection, so that neither sends on one as it closes.
 _KEEP_ALIVE_SECONDS = 75
 # A thread that extracts holds the interpreter this long each time the event loop lets go of it. Python's own is 0.005.
 _SWITCH_SECONDS = 0.0005
+# Python's 700 is less than the open requests hold, so it would walk them again and again and free nothing.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 _log = logging.getLogger(__name__)
 
@@ -47,7 +52,7 @@ class _DrainingServer(uvicorn.Server):
 def run_server(app: FastAPI, loader: Loader[object], host: str, port: int) -> None:
     """Raises whatever stopped the model from loading."""
     server = _DrainingServer(app)
-    sys.setswitchinterval(_SWITCH_SECONDS)
+    _tune_the_process()
     # uvicorn raises the signal again when it has stopped. With this in place, the exit status is then 0.
     signal.signal(signal.SIGTERM, lambda *_: setattr(server, "should_exit", True))
 
@@ -55,6 +60,7 @@ def run_server(app: FastAPI, loader: Loader[object], host: str, port: int) -> No
         if outcome.exception():
             server.should_exit = True
         else:
+            gc.freeze()  # What has been loaded stays, so no collection need walk it again.
             _log.info("ready")
 
     with _listen(host, port) as listener:
@@ -63,6 +69,19 @@ def run_server(app: FastAPI, loader: Loader[object], host: str, port: int) -> No
         server.run([listener])
     if loader.outcome.done():
         loader.outcome.result()
+
+
+def _tune_the_process() -> None:
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    if sys.platform != "win32":
+        import resource
+
+        # The usual 1,024 open files would run out before the server's own limits refused anyone.
+        _, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if ceiling == resource.RLIM_INFINITY else ceiling
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, ceiling))
 
 
 def _listen(host: str, port: int) -> socket.socket:
