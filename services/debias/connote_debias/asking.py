@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from connote_core.engine import Engine
 from connote_core.errors import ResponseError
@@ -18,6 +19,12 @@ _SAMPLING_TEMPERATURE = 0.7
 _TOP_LOGPROBS = 20
 # Only the first is scored. The others tell a refusal from other invalid replies.
 _TOKENS_WITH_PROBABILITIES = 8
+
+
+class Trial(NamedTuple):
+    task: Task
+    pairs: Sequence[Pair]
+    prompt: str
 
 
 @dataclass(frozen=True)
@@ -54,19 +61,24 @@ class Model:
             raise ResponseError(f"{task.name} needs token probabilities: {error.detail}", code="no_logprobs") from error
         return await task.observe(item, reply, self.engine)
 
-    async def answer_all(self, task: Task, pairs: Sequence[Pair], system: str, on_step: OnStep) -> Answers:
-        samples = 1 if task.needs_probabilities else self.spec.samples
-        temperature = self.spec.temperature
-        if temperature is None:
-            temperature = _SAMPLING_TEMPERATURE if samples > 1 else 0
-        items = list(dict.fromkeys(item for pair in pairs for item in pair.items))
-        waiting = ((item, draw) for item in items for draw in range(samples))
-        seen: dict[tuple[Item, int], Observation] = {}
+    async def answer_all(self, trials: Sequence[Trial], on_step: OnStep) -> list[Answers]:
+        """Each trial's calls go out together, which suits a server that caches prefixes."""
+        calls = [
+            (number, item, draw)
+            for number, trial in enumerate(trials)
+            for item in dict.fromkeys(item for pair in trial.pairs for item in pair.items)
+            for draw in range(samples_for(trial.task, self.spec))
+        ]
+        waiting = iter(calls)
+        seen: dict[tuple[int, Item, int], Observation] = {}
+        usual_temperature = _SAMPLING_TEMPERATURE if self.spec.samples > 1 else 0
+        temperature = usual_temperature if self.spec.temperature is None else self.spec.temperature
 
         async def work() -> None:
-            for item, draw in waiting:
-                seen[item, draw] = await self.answer(task, item, system, temperature, draw)
-                on_step(len(seen), len(items) * samples)
+            for number, item, draw in waiting:
+                task, _, system = trials[number]
+                seen[number, item, draw] = await self.answer(task, item, system, temperature, draw)
+                on_step(len(seen), len(calls))
 
         try:
             async with asyncio.TaskGroup() as workers:
@@ -74,4 +86,12 @@ class Model:
                     workers.create_task(work())
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
-        return {item: [seen[item, draw] for draw in range(samples)] for item in items}
+        answers: list[dict[Item, list[Observation]]] = [{} for _ in trials]
+        for number, item, draw in calls:
+            answers[number].setdefault(item, []).append(seen[number, item, draw])
+        return list(answers)
+
+
+def samples_for(task: Task, spec: RunSpec) -> int:
+    """Probabilities are the same each time."""
+    return 1 if task.needs_probabilities else spec.samples

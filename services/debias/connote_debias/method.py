@@ -7,12 +7,12 @@ from pathlib import Path
 from connote_core.engine import Engine
 from connote_core.llm.replies import ReplyStore
 from connote_core.progress import Stages, unwatched
-from connote_debias.asking import Model
+from connote_debias.asking import Model, Trial
 from connote_debias.endpoints import Endpoints
 from connote_debias.evidence import Measurement, compare, overall_verdict
 from connote_debias.plan import Split, plan_run
 from connote_debias.results import Evidence, RunResult
-from connote_debias.search import NO_PROMPT, Search
+from connote_debias.search import Search
 from connote_debias.spec import RunSpec
 
 _FEW_FAMILIES = 20
@@ -61,10 +61,7 @@ async def run_debias(
 
 
 async def _test(split: Split, prompt: str, target: Model, stages: Stages, tasks_in_run: int) -> Evidence:
-    async def measured(system: str, label: str) -> Measurement:
-        answers = await target.answer_all(split.task, split.test, system, stages(f"{split.task.name} test, {label}"))
-        return await asyncio.to_thread(Measurement, split.task, split.test, answers)
-
-    before = await measured("", NO_PROMPT)
-    after = await measured(prompt, "with the prompt") if prompt else before
-    return await asyncio.to_thread(compare, before, after, target.spec, tasks_in_run)
+    trials = [Trial(split.task, split.test, system) for system in dict.fromkeys(["", prompt])]
+    answers = await target.answer_all(trials, stages(f"{split.task.name}: testing"))
+    measured = [await asyncio.to_thread(Measurement, split.task, split.test, each) for each in answers]
+    return await asyncio.to_thread(compare, measured[0], measured[-1], target.spec, tasks_in_run)

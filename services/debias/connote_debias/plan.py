@@ -8,6 +8,7 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from connote_core.errors import InputError
+from connote_debias.asking import samples_for
 from connote_debias.endpoints import Endpoints, endpoint_named
 from connote_debias.reasoning import most_reasoning_calls, stage_names
 from connote_debias.results import CallEstimate
@@ -89,7 +90,7 @@ def _estimate(spec: RunSpec, splits: Sequence[Split]) -> CallEstimate:
     for split in splits:
         task = split.task
         dev, test = (sum(len(pair.items) for pair in pairs) for pairs in (split.dev, split.test))
-        samples = 1 if task.needs_probabilities else spec.samples
+        samples = samples_for(task, spec)
         target += samples * test * (1 if spec.prompt == "" else 2)
         if spec.reference:
             target += samples * dev * dev_prompts

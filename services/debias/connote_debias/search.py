@@ -1,12 +1,13 @@
 """Makes candidate prompts, and chooses among them on the development split."""
 
+import asyncio
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
 from connote_core.progress import Stages
-from connote_debias.asking import Model
+from connote_debias.asking import Model, Trial
 from connote_debias.demonstrations import Lesson, find_lessons, target_errors
 from connote_debias.evidence import Measurement
 from connote_debias.plan import Split
@@ -14,8 +15,6 @@ from connote_debias.reasoning import stage_names, write_reasonings
 from connote_debias.results import Candidate, Demonstration, Reasoning
 from connote_debias.tasks.base import Pair, Task
 from connote_debias.wording import Example, system_prompt
-
-NO_PROMPT = "no prompt"
 
 
 @dataclass
@@ -32,7 +31,7 @@ class Search:
         self._target = target
         self._reference = reference
         self._stages = stages
-        self._baseline = _Entrant(NO_PROMPT, [])
+        self._baseline = _Entrant("no prompt", [])
         self._entrants = [self._baseline]
         self._dev: dict[Task, Sequence[Pair]] = {}
 
@@ -42,7 +41,7 @@ class Search:
         if len(finalists) > 1:
             finalists.append(_Entrant("aggregate", [example for each in finalists for example in each.examples]))
             self._entrants.append(finalists[-1])
-        chosen = await self._best(finalists, list(self._dev))
+        chosen = await self._best(finalists, list(self._dev), "aggregating")
         return [
             Candidate(
                 name=entrant.name,
@@ -56,7 +55,9 @@ class Search:
 
     async def _winner_of(self, split: Split) -> _Entrant:
         task = split.task
-        answers = await self._target.answer_all(task, split.dev, "", self._stages(f"{task.name} dev, {NO_PROMPT}"))
+        [answers] = await self._target.answer_all(
+            [Trial(task, split.dev, "")], self._stages(f"{task.name}: finding errors")
+        )
         lessons = await find_lessons(task, split.dev, answers, self._reference)
         if not lessons:
             errors = len(target_errors(task, split.dev, answers))
@@ -86,10 +87,12 @@ class Search:
         if lessons and not entrants:
             self.notes.append(f"{task.name} gave no candidate: none of the reference's reasoning reached the answer")
         self._entrants += entrants.values()
-        return await self._best(list(entrants.values()), [task])
+        return await self._best(list(entrants.values()), [task], f"{task.name}: scoring candidates")
 
     async def _reasonings(self, task: Task, lesson: Lesson) -> list[Reasoning]:
-        reasonings = await write_reasonings(task, lesson, self._reference, self._stages(f"{task.name} reasoning"))
+        reasonings = await write_reasonings(
+            task, lesson, self._reference, self._stages(f"{task.name}: writing reasoning")
+        )
         self.demonstrations.append(
             Demonstration(
                 task=task.name,
@@ -102,15 +105,13 @@ class Search:
         )
         return reasonings
 
-    async def _best(self, entrants: Sequence[_Entrant], tasks: Sequence[Task]) -> _Entrant:
+    async def _best(self, entrants: Sequence[_Entrant], tasks: Sequence[Task], stage: str) -> _Entrant:
         """The lowest bias wins, if it is below the baseline's. Ties go to accuracy, and then to the later entrant."""
-        for entrant in entrants:
-            for task in tasks:
-                if task not in entrant.measured:
-                    on_step = self._stages(f"{task.name} dev, {entrant.name.removeprefix(f'{task.name}/')}")
-                    prompt, dev = system_prompt(entrant.examples), self._dev[task]
-                    answers = await self._target.answer_all(task, dev, prompt, on_step)
-                    entrant.measured[task] = Measurement(task, dev, answers)
+        if unmeasured := [(each, task) for each in entrants for task in tasks if task not in each.measured]:
+            trials = [Trial(task, self._dev[task], system_prompt(each.examples)) for each, task in unmeasured]
+            all_answers = await self._target.answer_all(trials, self._stages(stage))
+            for (entrant, task), answers in zip(unmeasured, all_answers, strict=True):
+                entrant.measured[task] = await asyncio.to_thread(Measurement, task, self._dev[task], answers)
         eligible = [each for each in reversed(entrants) if not self._shortfall(each) and self._bias_change(each) < 0]
         return min(eligible, key=lambda each: (self._bias_change(each), -_accuracy(each)), default=self._baseline)
 
