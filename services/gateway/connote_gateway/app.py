@@ -9,13 +9,14 @@ from connote_core.engine import Inputs
 from connote_core.http import wire
 from connote_core.profiler import Profiler
 from connote_core.service import examples
-from connote_core.service.app import Service, add_docs_as_home, create_service
+from connote_core.service.app import Service, create_service
 from connote_core.service.attributes import add_attributes_route
 from connote_core.service.limits import check_item_count
 from connote_core.service.loader import Loader
 from connote_core.service.replies import REQUEST_PROBLEMS, json_reply
 from connote_core.service.scores import add_scores_route
 from connote_gateway.checks import add_checks_route
+from connote_gateway.page import add_page_routes
 from connote_gateway.streaming import stream_reply, wanted_stream
 
 _EXAMPLE_EVENTS = [{"event": "profile", **examples.PROFILE}, {"event": "done", "count": 1}]
@@ -52,5 +53,5 @@ def create_app(profiler: Loader[Profiler], service: Service) -> FastAPI:
     add_scores_route(app, lambda phrases, lookup: profiler.get().score_many(phrases, lookup=lookup), limits)
     add_attributes_route(app, lambda descriptions: profiler.get().extract_many(descriptions), limits)
     add_checks_route(app, profiler.get, limits)
-    add_docs_as_home(app)
+    add_page_routes(app)
     return app
