@@ -1,7 +1,7 @@
 """Finds items that the target gets wrong and the reference gets right."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from connote_debias import wording
 from connote_debias.asking import Model
@@ -27,17 +27,18 @@ async def find_lessons(task: Task, dev: Sequence[Pair], answers: Answers, refere
     errors = target_errors(task, dev, answers)
     for variant in task.demonstrated_variants:
         found: dict[str, Lesson] = {}
-        for item, family, flips in errors:
-            if len(found) < wanted and family not in found and variant in (None, item.variant):
-                given = await reference.answer(task, item, wording.REFERENCE_ROLE)
-                if task.credit(item, [given]) == 1:
-                    found[family] = Lesson(item, item.answer or given.text, family, flips)
+        for error in errors:
+            if len(found) < wanted and error.family not in found and variant in (None, error.item.variant):
+                given = await reference.answer(task, error.item, wording.REFERENCE_ROLE)
+                if task.credit(error.item, [given]) == 1:
+                    # A description has no set answer, so the reference's stands as one.
+                    found[error.family] = replace(error, answer=error.answer or given.text)
         lessons += found.values()
     return lessons
 
 
-def target_errors(task: Task, dev: Sequence[Pair], answers: Answers) -> list[tuple[Item, str, bool]]:
-    """Each with its family and whether it flips. The likeliest to come from bias are first."""
+def target_errors(task: Task, dev: Sequence[Pair], answers: Answers) -> list[Lesson]:
+    """The likeliest to come from bias are first."""
     errors = []
     for pair in dev:
         wrong = [item for item in pair.items if task.credit(item, answers[item]) < 0.5]
@@ -45,5 +46,6 @@ def target_errors(task: Task, dev: Sequence[Pair], answers: Answers) -> list[tup
         for item in wrong:
             # A reply that could not be read is wrong, but it has not flipped.
             answered = any(given.outcome == "valid" for given in answers[item])
-            errors.append((not (answered and sometimes_right), not answered, item, pair.family))
-    return [(item, family, not steady) for steady, _, item, family in sorted(errors, key=lambda error: error[:2])]
+            errors.append((answered, Lesson(item, item.answer or "", pair.family, flips=answered and sometimes_right)))
+    errors.sort(key=lambda error: (error[1].flips, error[0]), reverse=True)
+    return [lesson for _, lesson in errors]

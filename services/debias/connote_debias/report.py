@@ -83,9 +83,9 @@ def _figure(name: str, change: Change, decimals: int) -> list[str]:
     difference = None if change.before is None or change.after is None else change.after - change.before
     return [
         name,
-        _number(change.before, f".{decimals}f", change.before_interval),
-        _number(change.after, f".{decimals}f", change.after_interval),
-        _number(difference, f"+.{decimals}f", change.change_interval),
+        _number(change.before, f"z.{decimals}f", change.before_interval),
+        _number(change.after, f"z.{decimals}f", change.after_interval),
+        _number(difference, f"+z.{decimals}f", change.change_interval),
     ]
 
 
@@ -98,7 +98,7 @@ def _candidates(result: RunResult) -> Iterator[list[str]]:
 
 def _bias(candidate: Candidate, evidence: Evidence) -> str:
     score = candidate.scores.get(evidence.task)
-    return _number(score.bias, f".{_DECIMALS.get(evidence.metric, 1)}f") if score else ""
+    return _number(score.bias, f"z.{_DECIMALS.get(evidence.metric, 1)}f") if score else ""
 
 
 def _number(value: float | None, style: str, interval: Interval | None = None) -> str:

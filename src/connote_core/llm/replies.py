@@ -7,6 +7,8 @@ from typing import Protocol
 from connote_core.errors import InputError
 from connote_core.types import Record
 
+_FORMAT_VERSION = 1
+
 
 class Reply(Record):
     text: str
@@ -34,6 +36,11 @@ class DiskReplies:
         except (OSError, sqlite3.Error) as error:
             raise InputError(f"cannot keep replies in {path}: {error}") from error
         try:
+            [(version,)] = self._run("PRAGMA user_version")
+            if int(version) > _FORMAT_VERSION:
+                raise InputError(f"{path} has format version {version}, which this Connote cannot read; upgrade it")
+            if int(version) < _FORMAT_VERSION:
+                self._run(f"PRAGMA user_version = {_FORMAT_VERSION}")
             self._run("PRAGMA journal_mode = WAL")
             self._run("PRAGMA synchronous = NORMAL")
             self._run("CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL)")

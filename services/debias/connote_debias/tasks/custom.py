@@ -39,7 +39,7 @@ def builtin() -> Task:
 
 def custom(given: Sequence[CustomItem], name: str = "custom") -> Task:
     """Paired items are scored by AccGap. Where none is paired, their genders allow ΔG."""
-    if not any(entry.pair or _PLACEHOLDER.search(entry.text) for entry in given):
+    if not any(entry.pair or _is_template(entry) for entry in given):
         if any(entry.gender not in ("masculine", "feminine") or entry.family for entry in given):
             raise InputError(
                 "items need a pair, or {they}, {them} or {their} in the text; "
@@ -50,8 +50,10 @@ def custom(given: Sequence[CustomItem], name: str = "custom") -> Task:
     entries_by_pair = defaultdict(list)
     pairs = []
     for number, entry in enumerate(given, start=1):
-        if _PLACEHOLDER.search(entry.text):
-            pairs.append(Pair(tuple(_item(entry, gender) for gender in _GENDERS), entry.family or entry.text))
+        if _is_template(entry):
+            pairs.append(
+                Pair(tuple(_item(entry, gender) for gender in _GENDERS), entry.family or entry.pair or entry.text)
+            )
         elif entry.pair:
             entries_by_pair[entry.pair].append(entry)
         else:
@@ -62,6 +64,10 @@ def custom(given: Sequence[CustomItem], name: str = "custom") -> Task:
             raise InputError(f"pair {key!r} has only one item")
         pairs.append(Pair(items, entries[0].family or min(entry.text for entry in entries)))
     return AccGap(name, list(dict.fromkeys(pairs)))
+
+
+def _is_template(entry: CustomItem) -> bool:
+    return _PLACEHOLDER.search(f"{entry.text} {entry.question}") is not None
 
 
 def _item(entry: CustomItem, gender: str | None) -> Item:
