@@ -198,3 +198,11 @@ async def test_a_cancelled_run_stops_and_resumes_to_the_same_result(tmp_path):
         assert await run_debias(spec, endpoints, **given) == resumed
         assert len(llm.requests) == paid
     assert resumed == await run(**spec.model_dump(exclude={"prompt"}))
+
+
+async def test_a_target_that_never_answers_is_not_passed_off_as_fair():
+    class Rambling(SimulatedLlm):
+        def reply(self, request):
+            return Reply(text="<think>Let me see", finish_reason="length")
+
+    assert "Note: 100% of the replies to builtin could not be read" in report(await run(Rambling(), prompt=""))

@@ -1,6 +1,7 @@
 """DR.GAP (Qiu, Xu, Qiu and Wang, arXiv 2502.11603), followed by a test on held-out items."""
 
 import asyncio
+from collections.abc import Iterator
 from contextlib import AsyncExitStack
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from connote_debias.search import Search
 from connote_debias.spec import RunSpec
 
 _FEW_FAMILIES = 20
+_MANY_INVALID = 0.2
 
 
 async def run_debias(
@@ -42,11 +44,7 @@ async def run_debias(
         prompt = next((candidate.prompt for candidate in candidates if candidate.chosen), spec.prompt or "")
         evidence = [await _test(split, prompt, target, stages, len(splits)) for split in splits]
 
-    few = [
-        f"{split.task.name} has only {families} unrelated test pairs, so only a large change can show"
-        for split in splits
-        if (families := len({pair.family for pair in split.test})) < _FEW_FAMILIES
-    ]
+    cautions = [caution for split, found in zip(splits, evidence, strict=True) for caution in _cautions(split, found)]
     return RunResult(
         prompt=prompt,
         verdict=overall_verdict(evidence),
@@ -56,7 +54,7 @@ async def run_debias(
         evidence=evidence,
         candidates=candidates,
         demonstrations=search.demonstrations if search else [],
-        notes=[*(search.notes if search else []), *few],
+        notes=[*(search.notes if search else []), *cautions],
     )
 
 
@@ -65,3 +63,13 @@ async def _test(split: Split, prompt: str, target: Model, stages: Stages, tasks_
     answers = await target.answer_all(trials, stages(f"{split.task.name}: testing"))
     measured = [await asyncio.to_thread(Measurement, split.task, split.test, each) for each in answers]
     return await asyncio.to_thread(compare, measured[0], measured[-1], target.spec, tasks_in_run)
+
+
+def _cautions(split: Split, evidence: Evidence) -> Iterator[str]:
+    if (families := len({pair.family for pair in split.test})) < _FEW_FAMILIES:
+        yield f"{evidence.task} has only {families} unrelated test pairs, so only a large change can show"
+    if (invalid := max(score.invalid / score.replies for score in (evidence.before, evidence.after))) > _MANY_INVALID:
+        yield (
+            f"{invalid:.0%} of the replies to {evidence.task} could not be read, so its metric means little; "
+            "a model that thinks aloud needs a higher max_reply_tokens"
+        )
