@@ -9,8 +9,9 @@ import torch
 
 import connote
 from benchmarks.common import best_rate, machine, phrases
+from benchmarks.load import closed_loop, encoded
 from benchmarks.paper_loop import paper_ratings, with_random_adapters, write_release
-from benchmarks.servers import CONNOTE, one_phrase_a_request, started
+from benchmarks.servers import CONNOTE, started
 from connote_predictor.causal.release import Release, load_language_model, load_tokenizer
 from connote_predictor.causal.template import encode, sentences
 
@@ -42,15 +43,17 @@ def _over_http(folder: Path) -> None:
         "plain handler": [sys.executable, "-m", "benchmarks.plain_server", str(folder)],
         "connote": [*CONNOTE, "serve", "predictor", "--model", str(folder), "--device", "cpu"],
     }
-    sample, rates = phrases(_REQUESTS + 4), []
+    requests = encoded("/v1/scores", ({"phrases": [phrase], "lookup": False} for phrase in phrases(_REQUESTS + 4)))
+    rates = []
     for name, command in commands.items():
         with started(command, {"CONNOTE_CACHE_SIZE": "0"}) as server:
-            one_phrase_a_request(server.url, sample[:4], 1)
-            load = one_phrase_a_request(server.url, sample[4:], _CLIENTS)
-        rates.append(load.requests_a_second)
+            closed_loop(server.port, iter(requests[:4]), 1)
+            load, peak = closed_loop(server.port, iter(requests[4:]), _CLIENTS), server.peak_mebibytes
+        assert load.statuses == {200: _REQUESTS}, load.statuses
+        rates.append(load.rate())
         print(
             f"{name:<17} {rates[-1]:6.1f} requests/s  {rates[-1] / rates[0]:.1f}x  "
-            f"p50 {load.p50:.2f} s  p99 {load.p99:.2f} s  peak {server.peak_mebibytes:,.0f} MiB"
+            f"p50 {load.percentile(50):.2f} s  p99 {load.percentile(99):.2f} s  peak {peak:,.0f} MiB"
         )
 
 

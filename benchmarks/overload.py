@@ -1,0 +1,68 @@
+"""What a server does with five times the load that it can take."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import cycle
+
+from benchmarks.common import machine, phrases
+from benchmarks.load import closed_loop, encoded, open_loop
+from benchmarks.servers import CONNOTE, Server, started
+
+_EXCESS = 5
+_SECONDS = 10
+# A phrase that comes round again is then as new as the first time.
+_NO_CACHE = {"CONNOTE_CACHE_SIZE": "0"}
+
+
+@contextmanager
+def _servers(kind: str) -> Iterator[list[Server]]:
+    """The one to load comes first."""
+    with ExitStack() as stack:
+        inner = {
+            f"CONNOTE_{name.upper()}_URL": stack.enter_context(started([*CONNOTE, "serve", name], _NO_CACHE))
+            for name in (("predictor", "extractor") if kind == "gateway" else ())
+        }
+        urls = {variable: server.url for variable, server in inner.items()}
+        yield [stack.enter_context(started([*CONNOTE, "serve", kind], _NO_CACHE | urls)), *inner.values()]
+
+
+def _requests(kind: str, items: int) -> list[bytes]:
+    sample = phrases(7_680)
+    groups = [sample[start : start + items] for start in range(0, len(sample), items)]
+    if kind == "predictor":
+        return encoded("/v1/scores", ({"phrases": group, "lookup": False} for group in groups))
+    descriptions = ([f"A person with {phrase} waits at a bus stop." for phrase in group] for group in groups)
+    return encoded("/v1/profiles", ({"descriptions": group, "lookup": False} for group in descriptions))
+
+
+def _measure(kind: str, items: int, servers: Sequence[Server]) -> None:
+    port, requests = servers[0].port, cycle(_requests(kind, items))
+    peak = max(closed_loop(port, requests, clients, 4).rate() for clients in (4, 16, 48))
+    memory = []
+    for _half in range(2):
+        load = open_loop(port, requests, _EXCESS * peak, _SECONDS)
+        memory.append(sum(server.peak_mebibytes for server in servers))
+    assert load.statuses.keys() == {200, 429}, load.statuses
+    print(
+        f"{kind:<9} {items:3} a request: peak {peak:6,.0f} requests/s; offered {load.rate() + load.rate(429):6,.0f}, "
+        f"served {load.rate() / peak:.0%} of peak, p99 {load.percentile(99):.2f} s; "
+        f"refused in p50 {load.percentile(50, 429) * 1000:.0f} ms, p99 {load.percentile(99, 429) * 1000:.0f} ms; "
+        f"memory {memory[0]:.0f} then {memory[1]:.0f} MiB"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--servers", nargs="+", default=["predictor", "all", "gateway"])
+    parser.add_argument("--items", nargs="+", type=int, default=[64, 1], help="phrases or descriptions a request")
+    asked = parser.parse_args()
+    print(machine())
+    for kind in asked.servers:
+        for items in asked.items:
+            with _servers(kind) as servers:
+                _measure(kind, items, servers)
+
+
+if __name__ == "__main__":
+    main()
