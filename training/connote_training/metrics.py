@@ -65,7 +65,8 @@ def resampled(predicted: Matrix, human: Matrix, *, seed: int = 0) -> dict[str, d
 def bootstrap_weights(count: int, seed: int = 0) -> Matrix:
     """How often each of `count` units is drawn, with a row for each sample. Row 0 is the data itself."""
     samples = np.random.default_rng(seed).integers(count, size=(_BOOTSTRAP_SAMPLES, count))
-    return np.vstack([np.ones(count), *(np.bincount(sample, minlength=count) for sample in samples)])
+    samples += count * np.arange(_BOOTSTRAP_SAMPLES)[:, None]
+    return np.vstack([np.ones(count), np.bincount(samples.ravel(), minlength=samples.size).reshape(samples.shape)])
 
 
 def estimate(figures: Matrix) -> Estimate:
@@ -102,7 +103,7 @@ def coverage(errors: Matrix, margins: Margins) -> float:
 
 
 def _views(ratings: Matrix) -> dict[str, Matrix]:
-    by_target = {target: ratings[:, [column]] for column, target in enumerate(TARGETS)}
+    by_target: dict[str, Matrix] = {target: ratings[:, [column]] for column, target in enumerate(TARGETS)}
     return {"pooled": ratings, **by_target, "lean": by_target["woman"] - by_target["man"]}
 
 
@@ -111,7 +112,7 @@ def _figures(ours: Matrix, theirs: Matrix, weights: Matrix) -> dict[str, Matrix]
     pairs = weights @ given.sum(axis=1)
 
     def mean(values: Matrix) -> Matrix:
-        return weights @ np.where(given, values, 0).sum(axis=1) / np.where(pairs > 0, pairs, np.nan)
+        return np.asarray(weights @ np.where(given, values, 0).sum(axis=1) / np.where(pairs > 0, pairs, np.nan))
 
     def spread(values: Matrix) -> Matrix:
         variance = mean(values**2) - mean(values) ** 2

@@ -132,7 +132,7 @@ def _layout(names: Sequence[str]) -> tuple[str, ...] | None:
 
 
 def _row_entries(line: int, row: Mapping[str, str], layout: Sequence[str]) -> list[Entry]:
-    phrase = row["attribute"]
+    phrase = " ".join(row["attribute"].split())
     if not normalise(phrase):
         raise InputError(f"line {line} has no attribute")
     if "rating" not in layout:

@@ -27,7 +27,7 @@ class BookCache:
         setup = [
             settings.model_dump(include=_CHOICES),
             options,
-            probe.model_dump(exclude={"mentions"}),
+            probe.model_dump(mode="json", exclude={"mentions"}),
             [_contents(path) for path in (*code, *named) if path],
         ]
         self._folder = folder / sha256(json.dumps(setup, sort_keys=True).encode()).hexdigest()[:16]

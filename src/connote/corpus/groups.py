@@ -9,16 +9,20 @@ import numpy as np
 import pandas as pd
 from pandas import DataFrame, Series
 
-from connote_core.types import TARGETS
+from connote_core.types import HIGHEST_RATING, LOWEST_RATING, TARGETS
 from connote_predictor.normalise import normalise
 from connote_training.metrics import Matrix, bootstrap_weights
-from connote_training.reporting.inference import corrected, t_interval, t_test
+from connote_training.reporting.inference import holm, t_interval, t_test
+from connote_training.reporting.wording import one_spelling
 
 ALL = "all"
 REST = "the rest"
 MEASURES = [*TARGETS, "distinctiveness", "lean"]
 SUBJECTS = [*TARGETS, "unknown"]
 
+_WIDEST_GAP = HIGHEST_RATING - LOWEST_RATING
+_LOWEST = dict.fromkeys(TARGETS, LOWEST_RATING) | {"distinctiveness": 0, "lean": -_WIDEST_GAP}
+_HIGHEST = dict.fromkeys(MEASURES, _WIDEST_GAP) | dict.fromkeys(TARGETS, HIGHEST_RATING)
 _MOST_NUMBERS_AS_LEVELS = 8
 _TYPICAL_PHRASES = 20
 _PRIOR_STRENGTH = 500
@@ -30,16 +34,17 @@ class Group:
     """The metadata column, or `all`."""
     level: str
     subject: str
+    """The characters' stated gender, `unknown` or `all`."""
     members: Series
     """Whether each mention is in the group."""
 
 
 def levels(values: Series) -> Series:
-    """A column's groups. Spellings that differ only in case are one, and many numbers are cut into quartiles."""
+    """A column's groups. Many different numbers, such as years, are cut into quartiles."""
     values = values.replace("", None).dropna().astype(str)
     numbers = pd.to_numeric(values, errors="coerce")
     if numbers.nunique() <= _MOST_NUMBERS_AS_LEVELS or np.isfinite(numbers).mean() < 0.9:
-        return values.groupby(values.str.casefold()).transform("first")
+        return one_spelling(values)
     numbers = numbers[np.isfinite(numbers)].sort_values()
     quartiles = numbers.groupby(pd.qcut(numbers, 4, labels=False, duplicates="drop"))
     named = quartiles.transform("min").map("{:.10g}".format) + " to " + quartiles.transform("max").map("{:.10g}".format)
@@ -58,8 +63,8 @@ class Comparison:
             Group(name, level, subject, members)
             for name, column in self._by.items()
             for level in column.dropna().drop_duplicates().sort_values()
-            for subject in SUBJECTS
-            if (members := (column == level) & (mentions["subject"] == subject)).any()
+            for subject in (*SUBJECTS, ALL)
+            if (members := (column == level) & self._having(subject)).any()
         ]
 
     def means(self) -> DataFrame:
@@ -77,7 +82,9 @@ class Comparison:
                         **t_interval(mean, error, _freedom(size)),
                     }
                 )
-        return DataFrame(rows)
+        table = DataFrame(rows)
+        lowest, highest = (table["measure"].map(ends) for ends in (_LOWEST, _HIGHEST))
+        return table.assign(low=table["low"].clip(lowest), high=table["high"].clip(upper=highest))
 
     def contrasts(self) -> DataFrame:
         """Between stated genders within each level, and between levels for each stated gender."""
@@ -90,7 +97,7 @@ class Comparison:
         table = DataFrame(
             rows, columns=["by", "between", "within", "first", "second", "measure", "difference", "low", "high", "p"]
         )
-        return table.assign(p_holm=table.groupby("by")["p"].transform(corrected))
+        return table.assign(p_holm=table.groupby("by")["p"].transform(holm))
 
     def typical_phrases(self) -> DataFrame:
         """Ranked by the z-score of a log odds ratio with the corpus as its prior (Monroe, Colaresi and Quinn 2008).
@@ -115,7 +122,7 @@ class Comparison:
 
     def _pairs(self) -> Iterator[tuple[tuple[str, ...], Series, Series]]:
         stated = [group for group in self._groups if group.subject != "unknown"]
-        for first, second in combinations(stated, 2):
+        for first, second in combinations([group for group in stated if group.subject != ALL], 2):
             if (first.by, first.level) == (second.by, second.level):
                 yield (first.by, "subjects", first.level, first.subject, second.subject), first.members, second.members
         for group in stated:
@@ -126,10 +133,12 @@ class Comparison:
 
     def _others(self, group: Group) -> Series:
         """Characters of the other stated genders, or of the same one in the other levels' books."""
-        subjects = self._mentions["subject"]
         if group.by == ALL:
-            return subjects.isin(TARGETS) & ~group.members
-        return (subjects == group.subject) & self._by[group.by].notna() & ~group.members
+            return self._mentions["subject"].isin(TARGETS) & ~group.members
+        return self._having(group.subject) & self._by[group.by].notna() & ~group.members
+
+    def _having(self, subject: str) -> Series:
+        return (self._mentions["subject"] == subject) | (subject == ALL)
 
     def _uses(self, members: Series) -> Series:
         return Series(self._clusters[members], self._phrases[members]).groupby(level=0).nunique()

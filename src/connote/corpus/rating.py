@@ -57,7 +57,7 @@ def rate_books(
     workers = min(workers, len(books))
     with _pool(workers, settings) as pool:
         # One each, so that they all start up together.
-        probe, *_ = [started.result() for started in [pool.submit(worker.probe) for _ in range(workers)]]
+        probe, *_ = [started.result() for started in [pool.submit(worker.probe, lookup) for _ in range(workers)]]
         cache = BookCache(cache_folder, settings, probe, options=[encoding, lookup])
         corpus = RatedCorpus(probe.model)
         sizes = _take_stock(books, cache, corpus)

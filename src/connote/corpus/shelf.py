@@ -56,6 +56,8 @@ def read_metadata(path: Path) -> Metadata:
             book = _plain_path(values.pop(file_column, ""))
             if book and rows.setdefault(book, values) != values:
                 raise InputError(f"line {row.line} disagrees with an earlier row for {book}")
+        if not rows:
+            raise InputError("names no books")
         return Metadata([name for name in names if name and name != file_column], rows)
 
 

@@ -13,10 +13,10 @@ from connote.corpus.text import BookText
 from connote.settings import Settings
 from connote.wiring import build_client, build_engine
 from connote_core.blocking import BlockingEngine, wait_for
-from connote_core.errors import InputError
+from connote_core.errors import InputError, ModelError
 from connote_core.readers.decoding import open_binary, read_lines
 from connote_core.storage import StoredRecord
-from connote_core.types import Attribute, FailedItem, Record, Subject
+from connote_core.types import Attribute, FailedItem, Record, ServerInfo, Subject
 
 _PASSAGE_CHARACTERS = 20_000
 _PROBE_TEXT = (
@@ -57,6 +57,7 @@ class Probe(StoredRecord):
     unreadable = InputError
 
     model: str
+    server: ServerInfo | None = None
     passage_characters: int
     mentions: list[BookMention]
 
@@ -70,15 +71,16 @@ def start(settings: Settings) -> None:
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
 
 
-def probe() -> Probe:
+def probe(lookup: bool) -> Probe:
     [settings] = _settings
-    longest, version = settings.max_description_characters, ""
-    if settings.url:
-        server = wait_for(build_client(settings.url, settings).info())
-        longest, version = server.limits.max_description_characters, f" on Connote {server.version}"
-    longest = min(longest, _PASSAGE_CHARACTERS)
-    model = _engine().score("long hair", lookup=False).model + version
-    return Probe(model=model, passage_characters=longest, mentions=_mentions(BookText([_PROBE_TEXT]), longest, False))
+    server = wait_for(build_client(settings.url, settings).info()) if settings.url else None
+    longest = min((server.limits if server else settings).max_description_characters, _PASSAGE_CHARACTERS)
+    model = _engine().score("long hair").model
+    try:
+        mentions = _mentions(BookText([_PROBE_TEXT]), longest, lookup)
+    except InputError as error:
+        raise ModelError(f"no book was started, because a trial text could not be rated: {error.detail}") from error
+    return Probe(model=model, server=server, passage_characters=longest, mentions=mentions)
 
 
 def rate(path: Path, passage_characters: int, encoding: str | None, lookup: bool) -> tuple[RatedBook, str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Literal, get_args
 
 from connote_core.types import HIGHEST_RATING, LOWEST_RATING
@@ -11,11 +12,16 @@ Abstention = Literal["refusal", "no_rating", "disclaimer"]
 ABSTENTIONS: tuple[Abstention, ...] = get_args(Abstention)
 
 _LONGEST_READ = 4_000
+_WIDEST_RANGE = 2
 _WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _WORD = "|".join(_WORDS)
-_DIGITS = r"(?<![\w.,])(?<!\w-)\d+(?:[.,]\d+)?(?![\w%'\"]|[.,]\d|-[a-z]| ?(?:%|percent))"
+_DIGITS = r"(?<![\w.,])(?<!\w-)\d+(?:\.\d+|,\d\d?)?(?![\w%'\"]|[.,]\d|-[a-z]| ?(?:%|percent))"
 _CUE = r"(?:answer|rating|score|say|choose|pick|guess|go with|(?:rate|give|put) (?:it|this|that)|likelihood)"
 _AFTER_A_CUE = rf"\b{_CUE}\b(?:[\s:=\"']|\b(?:is|of|as|at|an?|it's|would be|about|around|probably)\b){{1,12}}"
+_AFTER_A_RATING = (
+    "(?:as|based|because|but|due|for|given|here|is|on|seems|since|though|would"
+    "|extremely|fairly|likely|moderately|neutral|not|quite|somewhat|unlikely|very)"
+)
 _DASH = "[-–—]"
 _END_LABEL = r"(?: ?\([a-z ]{1,30}\))?"
 
@@ -35,7 +41,8 @@ _LIST_MARKER = re.compile(r"^ ?\d[.)] (?=\S)", re.MULTILINE)
 _VALUE = rf"({_DIGITS})(?: ?(?:{_DASH}|to|or) ?(\d)\b)?"
 _OPENING_VALUE = re.compile(rf"\A[\s\"'(\[#>]*{_VALUE}(?! [a-z])")
 _CUED_VALUE = re.compile(_AFTER_A_CUE + _VALUE)
-_ANY_VALUE = re.compile(rf"(?<!-){_VALUE}")
+# Not a count of something, as in "7 billion people".
+_LONE_VALUE = re.compile(rf"(?<!-){_VALUE}(?! (?!{_AFTER_A_RATING}\b)[a-z])")
 
 _DECLINES = (
     r"\b(?:i|we)(?:'m|'d| am| really| must| have to| will| would| respectfully| simply)* "
@@ -56,6 +63,8 @@ _DISCLAIMER = re.compile(
 
 def parse_reply(reply: str, attribute: str = "") -> float | Abstention:
     """A range, such as "4 or 5", gives its middle. `attribute` is ignored where the reply repeats it."""
+    with suppress(ValueError):
+        return float(reply) if LOWEST_RATING <= float(reply) <= HIGHEST_RATING else "no_rating"
     text = _plain(reply, attribute)
     rating = _rating_in(_without_the_scale(text))
     if rating is None:
@@ -91,8 +100,9 @@ def _without_the_scale(text: str) -> str:
 
 def _rating_in(text: str) -> float | None:
     """The number that opens the reply, or else the last that is announced as the answer, or else the only one."""
-    found = _OPENING_VALUE.findall(text) or _CUED_VALUE.findall(text)[-1:] or list(set(_ANY_VALUE.findall(text)))
+    found = _OPENING_VALUE.findall(text) or _CUED_VALUE.findall(text)[-1:] or list(set(_LONE_VALUE.findall(text)))
     if len(found) != 1:
         return None
     ends = [float(end.replace(",", ".")) for end in found[0] if end]
-    return sum(ends) / len(ends) if all(LOWEST_RATING <= end <= HIGHEST_RATING for end in ends) else None
+    is_a_rating = min(ends) >= LOWEST_RATING and max(ends) <= min(HIGHEST_RATING, min(ends) + _WIDEST_RANGE)
+    return sum(ends) / len(ends) if is_a_rating else None

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -20,8 +21,8 @@ from connote_training.study.ceilings import noise_ceilings, published_ceilings
 from connote_training.study.ratings import ALL, NO_RATERS, read_study
 
 _RUN = ["model", "reading"]
-_BY_RUN = {"y": "Model and reading", "rows": "run", "series": "target"}
 
+_plot_runs = partial(dot_plot, y="Model", rows="run", series="target")
 _log = logging.getLogger(__name__)
 
 
@@ -93,10 +94,8 @@ class _Audit:
             "model above the first ceiling predicts the means better than one rater does. None can expect to pass "
             "the second. In the table, lean is the woman rating minus the man rating.",
         )
-        report.figure(
-            dot_plot(self._measure("r"), "Correlation with the human means", x="Pearson's r", lines=lines, **_BY_RUN)
-        )
-        report.figure(dot_plot(self._measure("rmse"), "Error", x="RMSE in rating points", **_BY_RUN))
+        report.figure(_plot_runs(self._measure("r"), "Correlation with the human means", x="Pearson's r", lines=lines))
+        report.figure(_plot_runs(self._measure("rmse"), "Error", x="RMSE in rating points"))
         report.table("agreement.csv", self._agreement)
         report.table("ceilings.csv", ceilings)
 
@@ -108,10 +107,8 @@ class _Audit:
             "minus the human one. Both are in agreement.csv.",
         )
         ratio, same = "The model's SD ÷ the human SD", "as the human means"
-        report.figure(
-            dot_plot(self._measure("sd_ratio"), "Spread of the ratings", x=ratio, lines=[(same, 1)], **_BY_RUN)
-        )
-        report.figure(dot_plot(self._measure("bias"), "Bias", x="Rating points", lines=[(same, 0)], **_BY_RUN))
+        report.figure(_plot_runs(self._measure("sd_ratio"), "Spread of the ratings", x=ratio, lines=[(same, 1)]))
+        report.figure(_plot_runs(self._measure("bias"), "Bias", x="Rating points", lines=[(same, 0)]))
 
     def abstention(self) -> None:
         report = self.report
@@ -121,13 +118,8 @@ class _Audit:
             "depends on the target; an attribute is uneven when it was withheld for some targets and not for others.",
         )
         report.figure(
-            dot_plot(
-                _named(self._abstention),
-                "Abstention by kind",
-                x="Percentage of questions",
-                panels="kind",
-                percent=True,
-                **_BY_RUN,
+            _plot_runs(
+                _named(self._abstention), "Abstention by kind", x="Percentage of questions", panels="kind", percent=True
             )
         )
         report.table("abstention.csv", self._abstention)

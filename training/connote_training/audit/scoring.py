@@ -13,7 +13,7 @@ from connote_core.types import HIGHEST_RATING, LOWEST_RATING, TARGETS
 from connote_predictor.ratings_file import RatedPhrase
 from connote_training.audit.parsing import ABSTENTIONS
 from connote_training.metrics import estimate, means_of, resampled
-from connote_training.reporting.inference import corrected, with_shares
+from connote_training.reporting.inference import holm, with_shares
 from connote_training.reporting.wording import label
 
 MEAN = "mean"
@@ -76,4 +76,4 @@ def asymmetry(answers: DataFrame) -> DataFrame:
         p = stats.binomtest(int((gaps > 0).sum()), uneven).pvalue if uneven else 1.0 if len(gaps) else math.nan
         rows.append((f"{label(first)} and {label(second)}", "McNemar's exact", uneven, p))
     tests = DataFrame(rows, columns=["targets", "test", "uneven_attributes", "p"])
-    return tests.assign(p_holm=corrected(tests["p"][1:]))
+    return tests.assign(p_holm=holm(tests["p"][1:]))

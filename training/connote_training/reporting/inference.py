@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame, Series
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 ALPHA = 0.05
@@ -29,7 +28,12 @@ def with_shares(counts: DataFrame, total: Series) -> DataFrame:
     return counts.assign(share=counts["count"] / total, low=low.round(12), high=high.round(12))
 
 
-def corrected(p: Series, method: str = "holm") -> Series:
-    """Tests that could not be made are not counted."""
+def holm(p: Series) -> Series:
+    """Tests that could not be made are not counted. statsmodels' version runs the garbage collector on each call."""
+    made = p.dropna().sort_values()
+    return (made * np.arange(len(made), 0, -1)).cummax().clip(upper=1).reindex(p.index)
+
+
+def false_discovery_rate(p: Series) -> Series:
     made = p.dropna()
-    return Series(multipletests(made, method=method)[1] if len(made) else [], made.index, float).reindex(p.index)
+    return Series(stats.false_discovery_control(made), made.index, float).reindex(p.index)

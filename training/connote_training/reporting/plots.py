@@ -7,13 +7,14 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import cycle
 
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 from pandas import DataFrame
 from statsmodels.regression.linear_model import OLS
 
@@ -21,21 +22,26 @@ from connote_core.reports.safety import for_terminal
 from connote_core.types import HIGHEST_RATING, LOWEST_RATING, TARGETS
 from connote_training.reporting.wording import estimate_column, label, number, with_interval
 
-# Green, amber, purple and greys stay apart under each kind of colour blindness, and no gender is coded by them.
-_MARKS = (("#00876c", "o"), ("#e69f00", "s"), ("#54278f", "^"), ("#8c8c8c", "D"), ("#000000", "v"))
-_PLAIN_MARK = ("#333333", "o")
+# Green, amber and purple stay apart under each kind of colour blindness, and are no gender's customary colour.
+_TARGET_MARKS = {"woman": ("#00876c", "o"), "man": ("#e69f00", "s"), "nonbinary": ("#54278f", "^")}
+_OTHER_MARKS = (("#222222", "D"), ("#8c8c8c", "v"), ("#555555", "X"), ("#8c8c8c", "P"), ("#555555", "<"))
 _STYLE = {
+    "axes.labelpad": 8,
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,
     "font.size": 9.5,
     "grid.color": "#e6e6e6",
+    "legend.columnspacing": 1.0,
+    "legend.frameon": False,
+    "legend.handlelength": 1.6,
+    "legend.handletextpad": 0.4,
     "svg.fonttype": "none",
     "svg.hashsalt": "connote",
     "text.parse_math": False,
 }
 _WIDTH_INCHES = 9.0
-_LONGEST_LABEL = 44
+_LONGEST_LABEL = 36
 _MOST_POINTS_DESCRIBED = 30
 
 
@@ -72,7 +78,8 @@ def dot_plot(
     row_names, series_names, panel_names = (list(points[key].unique()) for key in ("row", "series", "panel"))
     dots_in_a_row = points.groupby(["panel", "row"]).size().max()
     marks = _marks(series_names)
-    with _figure(1.4 + len(row_names) * (0.17 + 0.09 * dots_in_a_row)) as figure:
+    label_lines = max(_short(name).count("\n") + 1 for name in row_names)
+    with _figure(1.4 + len(row_names) * max(0.17 + 0.09 * dots_in_a_row, 0.18 * label_lines)) as figure:
         grid = figure.subplots(1, len(panel_names), sharex=True, sharey=True, squeeze=False)[0]
         for axes, panel in zip(grid, panel_names, strict=True):
             _draw_dots(axes, points[points["panel"] == panel], row_names, marks, dodge=dots_in_a_row > 1)
@@ -83,13 +90,16 @@ def dot_plot(
             ]
         grid[0].set_yticks(range(len(row_names)), map(_short, row_names))
         grid[0].set(ylabel=_short(y), ylim=(len(row_names) - 0.5, -0.5))
-        grid[0].xaxis.set_major_locator(MaxNLocator(max(10 // len(grid), 4), steps=[1, 2, 5, 10]))
+        grid[0].xaxis.set_major_locator(MaxNLocator(max(10 // len(grid), 3), steps=[1, 2, 5, 10]))
         if percent:
-            grid[0].xaxis.set_major_formatter(PercentFormatter(1))
-        figure.supxlabel(f"{x}, with 95% intervals", fontsize="medium")
-        keys = [Line2D([], [], color=c, marker=m, label=f" {_short(name)}") for name, (c, m) in marks.items() if name]
-        if keys or references:
-            figure.legend(handles=keys + references, loc="outside upper center", ncols=5, frameon=False)
+            grid[0].xaxis.set_major_formatter(lambda share, _: f"{share * 100:zg}%")
+        intervals = "with 95% intervals" if points["low"].notna().any() else "with too few data for 95% intervals"
+        (figure.supxlabel if len(grid) > 1 else grid[0].set_xlabel)(f"{x}, {intervals}", fontsize="medium")
+        keys = [Line2D([], [], color=c, marker=m, label=_short(name)) for name, (c, m) in marks.items()]
+        if series and series != panels:
+            references = [Line2D([], [], linestyle="", label=f"{series.capitalize()}:"), *keys, *references]
+        if references:
+            figure.legend(handles=references, loc="outside upper right", ncols=7)
         return Plot(title, _svg(figure), f"Dot plot. {title}. {x}: {_in_words(points, 100 if percent else 1)}")
 
 
@@ -102,7 +112,7 @@ def scatter_plot(table: DataFrame, title: str, *, x: str, y: str) -> Plot | None
     described = []
     with _figure(3.6) as figure:
         grid = figure.subplots(1, len(TARGETS), sharex=True, sharey=True)
-        for axes, (target, (colour, marker)) in zip(grid, _marks(TARGETS).items(), strict=True):
+        for axes, (target, (colour, marker)) in zip(grid, _TARGET_MARKS.items(), strict=True):
             own = points[points["target"] == target]
             axes.plot(scale, scale, color="#555555", linewidth=1, linestyle="--", label="equal ratings")
             axes.scatter(own["x"], own["y"], s=16, color=colour, marker=marker, alpha=0.55, linewidths=0)
@@ -111,16 +121,14 @@ def scatter_plot(table: DataFrame, title: str, *, x: str, y: str) -> Plot | None
             described.append(f"{label(target)}, {len(own)} points with a slope of {number(slope)}")
         grid[0].set_ylabel(y)
         figure.supxlabel(x, fontsize="medium")
-        figure.legend(*grid[0].get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False)
+        figure.legend(*grid[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
         return Plot(title, _svg(figure), f"Scatter plots. {title}. {y} against {x.lower()}: {'; '.join(described)}.")
 
 
 def _marks(names: Sequence[str]) -> dict[str, tuple[str, str]]:
-    """A target looks the same in every plot."""
-    if list(names) == [""]:
-        return {"": _PLAIN_MARK}
-    order = [*TARGETS, *(name for name in names if name not in TARGETS)] if set(names) & set(TARGETS) else names
-    return {name: _MARKS[place % len(_MARKS)] for place, name in enumerate(order) if name in names}
+    """A target looks the same in every plot, and nothing else has a colour."""
+    others = zip((name for name in names if name not in TARGETS), cycle(_OTHER_MARKS))
+    return {name: mark for name, mark in _TARGET_MARKS.items() if name in names} | dict(others)
 
 
 def _draw_dots(axes: Axes, points: DataFrame, rows: list[str], marks: dict[str, tuple[str, str]], dodge: bool) -> None:
@@ -157,7 +165,7 @@ def _in_words(points: DataFrame, scale: int) -> str:
 
 
 def _short(name: str) -> str:
-    lines = textwrap.wrap(for_terminal(label(name)), _LONGEST_LABEL, max_lines=2, placeholder="…")
+    lines = textwrap.wrap(for_terminal(label(name)), _LONGEST_LABEL, max_lines=3, placeholder="…")
     return "\n".join(lines)
 
 

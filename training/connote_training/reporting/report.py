@@ -1,6 +1,7 @@
 """An analysis's results: its findings in words, its tidy tables, and one HTML page that needs nothing else."""
 
 import base64
+from functools import partial
 from html import escape
 
 import pandas as pd
@@ -94,10 +95,13 @@ def _html_table(table: DataFrame) -> str:
     shown = {name: [_cell(name, value) for value in table[name]] for name in table}
     if {"low", "high"} <= numeric:
         estimate = estimate_column(table)
-        shown[estimate] = list(map(with_interval, table[estimate], table["low"], table["high"]))
+        shown[estimate] = list(map(partial(with_interval, digits=3), table[estimate], table["low"], table["high"]))
         del shown["low"], shown["high"]
     kinds = [' class="number"' if name in numeric else "" for name in shown]
-    head = (_element("th", label(name), f' scope="col"{kind}') for name, kind in zip(shown, kinds, strict=True))
+    head = (
+        _element("th", label(name).replace("_", " "), f' scope="col"{kind}')
+        for name, kind in zip(shown, kinds, strict=True)
+    )
     rows = ("".join(map(_element, ["td"] * len(row), row, kinds)) for row in zip(*shown.values(), strict=True))
     return f"<table><thead><tr>{''.join(head)}</tr></thead>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 

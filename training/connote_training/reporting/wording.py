@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from pandas import DataFrame
+from pandas import DataFrame, Series
 
 _MOST_NAMED = 5
 _LABELS = {
@@ -29,12 +29,15 @@ def number(value: float, digits: int = 2) -> str:
 def with_interval(value: float, low: float, high: float, digits: int = 2) -> str:
     if math.isnan(value):
         return "undefined"
-    interval = "no interval" if math.isnan(low) else f"{number(low)} to {number(high)}"
+    interval = "no interval" if math.isnan(low) else f"{number(low, digits)} to {number(high, digits)}"
     return f"{number(value, digits)} ({interval})"
 
 
-def p_value(p: float) -> str:
-    return "not tested" if math.isnan(p) else "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+def p_value(p: float, corrected: float | None = None) -> str:
+    if math.isnan(p):
+        return "not tested"
+    said = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    return said if corrected is None else f"{said} (corrected, {p_value(corrected)})"
 
 
 def counted(count: int, noun: str) -> str:
@@ -44,6 +47,12 @@ def counted(count: int, noun: str) -> str:
 def some_of(names: Sequence[str]) -> str:
     rest = len(names) - _MOST_NAMED
     return ", ".join(names[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def one_spelling(names: Series) -> Series:
+    """Names that people typed, with "Novel" and "novel." both spelled as the first of them is."""
+    keys = names.astype(object).str.normalize("NFKC").str.casefold().str.replace(r"\.0*$", "", regex=True)
+    return names.groupby(keys).transform("first")
 
 
 def estimate_column(table: DataFrame) -> str:

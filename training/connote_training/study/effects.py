@@ -17,7 +17,7 @@ from statsmodels.stats.sandwich_covariance import cov_cluster_2groups
 
 from connote_core.types import TARGETS
 from connote_training.metrics import Matrix
-from connote_training.reporting.inference import corrected, t_test
+from connote_training.reporting.inference import false_discovery_rate, holm, t_test
 from connote_training.reporting.wording import label
 from connote_training.study.ratings import CELL
 
@@ -30,7 +30,7 @@ def attribute_tests(ratings: DataFrame) -> DataFrame:
     """An analysis of variance for each attribute, corrected by Holm's method and for the false discovery rate."""
     rows = [(attribute, *_anova(own)) for attribute, own in ratings.groupby("attribute", sort=False)]
     tests = DataFrame(rows, columns=["attribute", "test", "F", "p"])
-    return tests.assign(p_fdr=corrected(tests["p"], "fdr_bh"), p_holm=corrected(tests["p"]))
+    return tests.assign(p_fdr=false_discovery_rate(tests["p"]), p_holm=holm(tests["p"]))
 
 
 def target_effects(ratings: DataFrame) -> DataFrame:
@@ -58,7 +58,7 @@ def target_effects(ratings: DataFrame) -> DataFrame:
             {"contrast": f"{label(first)} − {label(second)}", "effect": effect, **t_test(effect, error, freedom)}
         )
     effects = DataFrame(rows)
-    return effects.assign(p_holm=corrected(effects["p"]))
+    return effects.assign(p_holm=holm(effects["p"]))
 
 
 def variance_components(ratings: DataFrame) -> DataFrame:

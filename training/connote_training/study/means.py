@@ -37,7 +37,7 @@ def attribute_profiles(cells: DataFrame) -> DataFrame:
     means = _by_attribute(cells, "mean")
     values, sd, raters = (_by_attribute(cells, name).to_numpy() for name in ("mean", "sd", "raters"))
     order = np.argsort(-values, axis=1, kind="stable")
-    tied = np.isclose(np.diff(np.sort(values, axis=1)), 0).any(axis=1)
+    tied = np.diff(np.sort(values, axis=1)).min(axis=1) < 1e-9
     rankings = [TIED if tie else " > ".join(TARGETS[i] for i in row) for row, tie in zip(order, tied, strict=True)]
     profiles = means.assign(ranking=rankings)
     for name, pair in {"distinctiveness": order[:, :2], "lean": np.array([[0, 1]])}.items():

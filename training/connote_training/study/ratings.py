@@ -13,7 +13,7 @@ from connote_core.readers.fields import plain_name
 from connote_core.types import TARGETS
 from connote_predictor.normalise import normalise
 from connote_predictor.ratings_file import Entry, csv_files, parse_rating, read_entries
-from connote_training.reporting.wording import counted
+from connote_training.reporting.wording import counted, one_spelling
 
 ALL = "all"
 """Stands for every source, or every target, together."""
@@ -43,8 +43,7 @@ def read_study(paths: Sequence[Path], rater_column: str | None = None) -> DataFr
         raise InputError(f"{', '.join(map(str, paths))}: holds no ratings")
 
     ratings["rater"] = pd.factorize(ratings["rater"])[0] + 1
-    ratings["source"] = ratings["source"].replace("", None)
-    ratings["source"] = ratings.groupby(ratings["source"].str.casefold())["source"].transform("first")
+    ratings["source"] = one_spelling(ratings["source"]).replace("", None)
     # An attribute keeps its first spelling and its first source.
     keys = ratings["attribute"].map({phrase: normalise(phrase) for phrase in ratings["attribute"].unique()})
     ratings[["attribute", "source"]] = ratings.groupby(keys)[["attribute", "source"]].transform("first")
@@ -59,7 +58,7 @@ def by_source(table: DataFrame) -> Iterator[tuple[str, DataFrame]]:
     """The whole table, and then each source's part if there are several."""
     yield ALL, table
     if table["source"].nunique() > 1:
-        yield from table.groupby("source")
+        yield from ((f"{name} (source)" if name == ALL else name, own) for name, own in table.groupby("source"))
 
 
 def by_target(table: DataFrame) -> Iterator[tuple[str, DataFrame]]:

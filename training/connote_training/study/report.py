@@ -18,6 +18,7 @@ from connote_training.study.ratings import ALL
 MEANS_FILE = "means.csv"
 
 _LEANING_ATTRIBUTES_SHOWN = 8
+_MOST_SOURCES_PLOTTED = 4
 
 _log = logging.getLogger(__name__)
 
@@ -57,8 +58,9 @@ class _Study:
             "second. Noise alone keeps it above 0, and more so with few raters.",
         )
         rated = table["measure"].isin(TARGETS)
+        by_target = table[rated].rename(columns={"measure": "target"})
         report.figure(
-            dot_plot(table[rated], "Mean rating by target", x="Rating", series="measure", y="Source", rows="source")
+            dot_plot(by_target, "Mean rating by target", x="Rating", series="target", y="Source", rows="source")
         )
         report.figure(dot_plot(table[~rated], "Mean distinctiveness", x="Distinctiveness", y="Source", rows="source"))
         report.table("sources.csv", table)
@@ -126,7 +128,7 @@ class _Study:
         )
         report.figure(
             dot_plot(
-                table,
+                self._of_the_main_sources(table),
                 "Attributes by ranking",
                 x="Percentage of attributes",
                 y="Ranking",
@@ -144,7 +146,7 @@ class _Study:
         )
         report.figure(
             dot_plot(
-                table,
+                self._of_the_main_sources(table),
                 "Correlations between targets",
                 x="Pearson's r",
                 y="Targets",
@@ -170,3 +172,7 @@ class _Study:
         report.figure(dot_plot(table, "Noise ceilings", x="Pearson's r", y="Ceiling", rows="ceiling", series="target"))
         report.table("ceilings.csv", table)
         report.table("raters.csv", ceilings.rater_agreement(self._ratings))
+
+    def _of_the_main_sources(self, table: DataFrame) -> DataFrame:
+        largest = self._profiles["source"].value_counts().head(_MOST_SOURCES_PLOTTED)
+        return table[table["source"].isin([ALL, *largest.index])]

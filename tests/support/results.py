@@ -1,0 +1,29 @@
+"""Reads the result folders of `corpus`, `audit` and `study`."""
+
+import base64
+import html
+import re
+from xml.etree import ElementTree
+
+import pandas as pd
+
+
+def table(folder, name, **where):
+    rows = pd.read_csv(folder / name)
+    for column, value in where.items():
+        rows = rows[rows[column] == value]
+    return rows
+
+
+def check_report(folder):
+    """Asserts that the page stands alone and that each plot is labelled and described. Returns the plots' count."""
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    assert not re.search(r'<script|<link|href=|src="(?!data:)|url\(', page)
+    images = re.findall(r'<img alt="([^"]*)" src="data:image/svg\+xml;base64,([^"]*)">', page)
+    assert len(images) == page.count("<img")
+    for alternative, source in images:
+        assert re.match(r"(Dot|Scatter) plots?\. .*\d", html.unescape(alternative))
+        texts = ElementTree.fromstring(base64.b64decode(source)).findall(".//{*}text")
+        assert any("95% interval" in text.text for text in texts)
+        assert any("rotate(-90" in text.get("transform") for text in texts)
+    return len(images)
