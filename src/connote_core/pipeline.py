@@ -54,4 +54,5 @@ async def _settled(window: Sequence[Slot], work: Work[ResultT]) -> list[ResultT 
     try:
         return in_place(window, await work(items, True))
     except ConnoteError as error:
-        return in_place(window, [item.failed(Failure.of(error)) for item in items])
+        failed: list[ResultT | FailedItem] = [item.failed(Failure.of(error)) for item in items]
+        return in_place(window, failed)

@@ -4,9 +4,10 @@ from itertools import repeat
 import pytest
 
 from connote_core.errors import InputError, ModelError, OverloadedError
+from connote_core.patience import WaitingRoom
 from connote_core.profiler import Profiler
 from connote_core.types import Failure, Limits, Mention, Ratings
-from tests.support.fakes import FakeBackend, predictor_on
+from tests.support.fakes import FakeBackend, predictor_on, until
 
 pytestmark = pytest.mark.anyio
 
@@ -108,3 +109,50 @@ async def test_a_full_queue_refuses_a_new_caller_but_not_one_that_is_under_way()
         await Profiler(ListedExtractor(), predictor).profile("0:a")
     results = Profiler(ListedExtractor(), predictor).profile_many(["0:a", "0:b"])
     assert [result.attributes[0].phrase async for result in results] == ["a", "b"]
+
+
+async def test_the_next_window_is_extracted_while_one_is_scored_and_no_more():
+    backend, extractor, extracted = FakeBackend(), ListedExtractor(), []
+    extract = extractor.extract
+    extractor.extract = lambda texts: extracted.append(len(texts)) or extract(texts)
+    results = Profiler(extractor, predictor_on(backend)).profile_many(repeat("0:a"))
+    await anext(results)
+    backend.may_run.clear()
+    second = asyncio.ensure_future(anext(results))
+    await until(lambda: len(backend.batches) == 2)
+    assert extracted == [1, 4, 16]
+    backend.may_run.set()
+    assert (await second).index == 1
+    await results.aclose()
+
+
+async def test_what_an_input_gave_before_it_failed_is_still_delivered():
+    def inputs():
+        yield from ["0:a"] * 5
+        raise OSError
+
+    delivered = []
+
+    async def read():
+        async for result in profiler(FakeBackend()).profile_many(inputs()):
+            delivered.append(result.index)
+
+    with pytest.raises(OSError, match=r"^$"):
+        await read()
+    assert delivered == [0, 1, 2, 3, 4]
+
+
+async def test_while_a_caller_waits_for_room_new_ones_are_refused():
+    room, attempts = WaitingRoom(), []
+
+    async def full():
+        attempts.append(None)
+        raise OverloadedError("full")
+
+    waiting = asyncio.ensure_future(room.enter(full, under_way=True))
+    await until(lambda: attempts)
+    with pytest.raises(OverloadedError):
+        await room.enter(lambda: asyncio.sleep(0), under_way=False)
+    waiting.cancel()
+    await asyncio.wait([waiting])
+    assert await room.enter(lambda: asyncio.sleep(0, "in"), under_way=False) == "in"

@@ -144,7 +144,9 @@ def scripted_server(reply):
     class Handler(BaseHTTPRequestHandler):
         def answer(self):
             request = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            status, body, *headers = reply(self.path, json.loads(request) if request else None, self.headers)
+            if "protobuf" not in self.headers.get("Content-Type", ""):
+                request = json.loads(request) if request else None
+            status, body, *headers = reply(self.path, request, self.headers)
             body = body if isinstance(body, bytes) else json.dumps(body).encode()
             self.send_response(status)
             for name, value in {"Content-Length": len(body), **dict(*headers)}.items():

@@ -38,7 +38,8 @@ class RateLimiter:
         return (self._spend_here(caller, cost) if wait is None else wait) / 1e6
 
     async def _spend_in_redis(self, redis: OptionalRedis, caller: str, cost: int) -> int | None:
-        return await redis.attempt(lambda: redis.client.eval(_SPEND, 1, f"connote:limit:{caller}", cost, _MINUTE))
+        spend = redis.client.register_script(_SPEND)
+        return await redis.attempt(lambda: spend([f"connote:limit:{caller}"], [cost, _MINUTE]))
 
     def _spend_here(self, caller: str, cost: int) -> int:
         now = int(self._clock() * 1e6)

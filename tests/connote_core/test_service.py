@@ -1,0 +1,113 @@
+"""The plumbing that every server has, around routes that a test controls."""
+
+import asyncio
+import json
+import logging
+from contextlib import asynccontextmanager
+
+import httpx
+import pytest
+from fastapi import Request
+
+from connote_core.errors import OverloadedError
+from connote_core.service import limits
+from connote_core.service.app import Service, create_service
+from connote_core.service.loader import Loader
+from connote_core.service.logs import _LogWriter
+from connote_core.types import Limits
+from tests.support.fakes import until
+
+pytestmark = pytest.mark.anyio
+
+
+class Routes:
+    def __init__(self):
+        self.entered = 0
+        self.release = asyncio.Event()
+
+    async def act(self, request: Request):
+        action = (await request.body()).strip()
+        self.entered += 1
+        if action == b"overload":
+            raise OverloadedError("full")
+        if action == b"crash":
+            raise ValueError("a user's text")
+        if action == b"wait":
+            await self.release.wait()
+
+
+@asynccontextmanager
+async def server(**options):
+    app, routes = create_service("test", Service(**options), Loader(object)), Routes()
+    for path in ("/v1/a", "/v1/b"):
+        app.post(path, name=path)(routes.act)
+    async with httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://test") as http:
+        yield http, routes
+
+
+@asynccontextmanager
+async def open_requests(http, routes, count, body="wait"):
+    waiting = asyncio.gather(*(http.post("/v1/a", content=body) for _ in range(count)))
+    await until(lambda: routes.entered == count)
+    yield
+    routes.release.set()
+    assert {reply.status_code for reply in await waiting} == {200}
+
+
+async def test_past_the_limit_on_open_requests_the_probes_still_answer():
+    async with server(max_requests=2) as (http, routes):
+        async with open_requests(http, routes, 2):
+            refused = await http.post("/v1/b")
+            assert (refused.status_code, refused.json()["code"], routes.entered) == (429, "overloaded", 2)
+            assert (await http.get("/healthz")).status_code == 200
+        assert (await http.post("/v1/b")).status_code == 200
+
+
+@pytest.mark.parametrize(("already_open", "status"), [(2, 200), (20, 429)])
+async def test_after_a_queue_refuses_a_flood_on_that_route_stops_at_the_door(already_open, status):
+    async with server() as (http, routes):
+        async with open_requests(http, routes, already_open):
+            await http.post("/v1/a", content="overload")
+            assert [(await http.post(path)).status_code for path in ("/v1/a", "/v1/b")] == [status, 200]
+        assert (await http.post("/v1/a")).status_code == 200
+
+
+async def test_the_bodies_of_all_open_requests_are_bounded_together(monkeypatch):
+    monkeypatch.setattr(limits, "_LEAST_BYTES_HELD", 0)
+    async with server(limits=Limits(max_body_bytes=100)) as (http, routes):
+        async with open_requests(http, routes, 16, "wait".ljust(100)):
+            assert (await http.post("/v1/b", content="x")).status_code == 429
+        assert (await http.post("/v1/b", content="x")).status_code == 200
+
+
+async def test_a_body_that_stops_arriving_is_given_up_on(monkeypatch):
+    async def stalling():
+        yield b"{"
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(limits, "_SILENCE_SECONDS", 0.01)
+    async with server() as (http, _):
+        assert (await http.post("/v1/a", content=stalling())).json()["code"] == "body_timed_out"
+
+
+async def test_a_crash_is_a_500_whose_log_line_has_its_id_and_place_but_not_its_message(capfd):
+    writer = _LogWriter("test", as_json=True)
+    logging.getLogger().addHandler(writer)
+    try:
+        async with server() as (http, _):
+            reply = await http.post("/v1/a", content="crash", headers={"X-Request-ID": "not a safe id"})
+    finally:
+        logging.getLogger().removeHandler(writer)
+        writer.close()
+    logged = capfd.readouterr().err
+    event = json.loads(logged)
+    assert (reply.status_code, reply.json()["code"], event["exception"]) == (500, "internal_error", "ValueError")
+    assert event["request_id"] == reply.headers["x-request-id"] != "not a safe id"
+    assert event["traceback"][-1].endswith(" act")
+    assert "user's text" not in logged + reply.text
+
+
+async def test_cors_is_off_by_default():
+    async with server() as (http, _):
+        reply = await http.get("/v1/info", headers={"Origin": "https://elsewhere.test"})
+    assert "access-control-allow-origin" not in reply.headers

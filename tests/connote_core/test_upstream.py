@@ -1,0 +1,62 @@
+from contextlib import aclosing, asynccontextmanager
+
+import pytest
+
+from connote_core.errors import OverloadedError, UnavailableError
+from connote_core.http.remote import RemotePredictor
+from connote_core.http.upstream import Upstream
+from connote_core.profiler import Scoring
+from connote_core.service import examples
+from connote_core.types import Limits
+from tests.support.processes import scripted_server
+
+pytestmark = pytest.mark.anyio
+
+
+def problem(status, code):
+    return status, {"title": "", "status": status, "code": code, "detail": "why"}
+
+
+@asynccontextmanager
+async def answering(*replies):
+    unsent = list(replies)
+    with scripted_server(lambda *_: unsent.pop(0)) as url:
+        async with aclosing(Upstream("predictor", url)) as upstream:
+            yield upstream
+    assert unsent == []
+
+
+async def test_a_replica_that_is_leaving_is_passed_over():
+    async with answering(problem(503, "shutting_down"), (502, b"Bad gateway"), (200, b"fine")) as upstream:
+        assert await upstream.fetch("POST", "/") == b"fine"
+
+
+@pytest.mark.parametrize(
+    ("replies", "repeatable", "error"),
+    [
+        ([problem(503, "unavailable")] * 3, True, UnavailableError),
+        ([problem(503, "unavailable")], False, UnavailableError),
+        ([problem(429, "overloaded")], True, OverloadedError),
+    ],
+    ids=["retries are bounded", "an unsafe call is sent once", "a full queue is not waited out"],
+)
+async def test_what_is_sent_again(replies, repeatable, error):
+    async with answering(*replies) as upstream:
+        with pytest.raises(error) as raised:
+            await upstream.fetch("POST", "/", repeatable=repeatable)
+    assert "127.0.0.1" not in raised.value.detail
+
+
+async def test_a_reply_that_is_not_the_api_s_is_the_service_s_fault():
+    async with answering((200, {"hello": "world"})) as upstream:
+        with pytest.raises(UnavailableError):
+            await RemotePredictor(upstream).predict(["a"])
+
+
+async def test_in_a_rolling_update_each_result_names_the_model_that_rated_it():
+    old = {"name": "old", "backend": "lite", "calibrated": True, "human_rated_phrases": 0}
+    info = (200, {"version": "1", "model": old, "limits": {}})
+    by_old, by_new = ((200, {"scores": [{**examples.SCORE, "model": name}]}) for name in ("old", "new"))
+    async with answering(by_old, info, by_new, info, by_new) as upstream:
+        scoring = Scoring(RemotePredictor(upstream), Limits())
+        assert [score.model for _ in range(3) async for score in scoring.score_many(["a"])] == ["old", "new", "new"]
