@@ -18,7 +18,7 @@ from connote_core.checks.policy import Policy
 from connote_core.checks.records import CheckResult, FileCheckResult, FileFailure, FileFinding, FileSummary, Finding
 from connote_core.errors import InputError
 from connote_core.items import Item, Slot, as_items, usable, windows
-from connote_core.readers.documents.found import UNKNOWN_VALUE, Description
+from connote_core.readers.documents.found import Description
 from connote_core.types import FailedItem
 
 Checker = Callable[[Sequence[Item], Policy], Awaitable[list[CheckResult]]]
@@ -87,9 +87,7 @@ class CheckRun:
                 continue
             self.checked_files.append(document.name)
             self._failures += document.failures
-            for description in document.descriptions:
-                if description.excerpt.text.replace(UNKNOWN_VALUE, "").strip():
-                    yield _Pending(project, document, description)
+            yield from (_Pending(project, document, each) for each in document.descriptions if not each.is_blank)
 
     def _check(self, batch: Sequence[Slot], pending: dict[str, _Pending], project: Project) -> None:
         results = wait_for(self._checker(usable(batch), project.policy))

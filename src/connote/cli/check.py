@@ -1,5 +1,7 @@
 """`check`."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -93,6 +95,7 @@ def check(
     Reads HTML, SVG, Markdown, MDX, JSX, TSX, Vue, JSON, JSON Lines, COCO captions, CSV and plain text.
     Exits 1 if the check fails, and 2 if anything could not be checked.
     """
+    _spare_the_collector()
     projects = Projects(
         config,
         fail_on=fail_on and fail_on.value,
@@ -126,6 +129,13 @@ def check(
         return
     if not result.passed:
         raise Exit(COULD_NOT_FINISH if result.failures else CHECK_FAILED)
+
+
+def _spare_the_collector() -> None:
+    """Nearly all that a check allocates lives to its end. Searching it for cycles took a fifth of a short run."""
+    gc.freeze()
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 def _note_ignored(name: str) -> None:

@@ -101,7 +101,8 @@ class Review:
         """One finding for each gender, so that "she" and "her" do not repeat what "woman" said."""
         first: dict[Target, GenderWord] = {}
         for word in self._gender_words:
-            first.setdefault(word.gender, word)
+            if not self._policy.allows(self._text[word.start : word.end]):
+                first.setdefault(word.gender, word)
         for start, end, gender in first.values():
             if start < end:
                 phrase = self._text[start:end]
@@ -110,10 +111,7 @@ class Review:
                 owned = next(each for each in self._profile.attributes if each.subject == gender)
                 phrase, end = owned.phrase, owned.end
                 message = f'The text states a gender for the person with "{phrase}", and the policy is to state none.'
-            if not self._policy.allows(phrase):
-                yield self._finding(
-                    "stated-gender", start=start, end=end, phrase=phrase, toward=gender, message=message
-                )
+            yield self._finding("stated-gender", start=start, end=end, phrase=phrase, toward=gender, message=message)
 
     def _strongest(self, attributes: Sequence[Attribute]) -> tuple[Target, float]:
         """Where the attributes pull together, and how hard. Those that pull another way count against it."""

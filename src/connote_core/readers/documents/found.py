@@ -27,6 +27,10 @@ class Description:
     record: Mapping[str, object] = field(default_factory=dict)
     """In a data file, the record that holds it."""
 
+    @property
+    def is_blank(self) -> bool:
+        return not self.excerpt.text.replace(UNKNOWN_VALUE, "").strip()
+
 
 @dataclass(frozen=True, slots=True)
 class Comment:

@@ -14,10 +14,13 @@ from connote_core.readers.documents.found import DataOptions, Description, Fault
 from connote_core.readers.json_records import JSON_ERRORS, json_fault
 
 _ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\.")
-_STRING_OR_LIBERTY = re.compile(r'"(?:\\.|[^"\\\n])*+"?|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*[\]}])', re.DOTALL)
+_COMMENT = r"//[^\n]*+|/\*.*?(?:\*/|\Z)"
+_STRING_OR_LIBERTY = re.compile(rf'"(?:\\.|[^"\\\n])*+"?|{_COMMENT}|,(?=(?:\s|{_COMMENT})*+[\]}}])', re.DOTALL)
 _IMAGE_NAME = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg|tiff?|bmp|heic)\Z", re.IGNORECASE)
 _NOT_SPACE = re.compile(r"\S")
-_RECORD_PER_LINE = re.compile(r'^(?:\{.*\}|".*")[ \t]*$', re.MULTILINE)
+_LINE = re.compile(r"\S.*")
+_START_OF_A_DOCUMENT = re.compile(r"\s*(?:\[|\{[ \t]*\n)")
+_RECORD_ON_A_LINE = re.compile(r'^(?:\{.*\}|".*")[ \t]*$', re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +40,11 @@ class _JsonFile:
         self._source = source
         self._options = options
         self._is_text_key = lru_cache(1000)(lambda key: bool(options.field.matches([key])))
+        self._offset = 0
+        """Where the text that is being decoded starts in the file."""
         self._decoder = json.JSONDecoder()
         # Only the scanner that is written in Python can be told how to read a string.
-        self._decoder.parse_string = _scan_string  # type: ignore[attr-defined]
+        self._decoder.parse_string = self._scan_string  # type: ignore[attr-defined]
         self._decoder.scan_once = py_make_scanner(self._decoder)  # type: ignore[attr-defined]
 
     def found(self) -> Iterator[Found]:
@@ -62,19 +67,29 @@ class _JsonFile:
 
     def _values(self, text: str) -> Iterator[tuple[int, object]]:
         """One value, or many. Where each has a line of its own, a bad one spoils only itself."""
-        first = _NOT_SPACE.search(text)
-        by_line = (
-            first and text[first.start() : first.end() + 1] not in ("[\n", "{\n") and _RECORD_PER_LINE.search(text)
-        )
         position = 0
-        while (start := _NOT_SPACE.search(text, position)) is not None:
+        while start := _NOT_SPACE.search(text, position):
             try:
                 value, position = self._decoder.raw_decode(text, start.start())
             except JSON_ERRORS as error:
-                place = error.pos if isinstance(error, json.JSONDecodeError) and not by_line else start.start()
-                value = Fault(place, f"not valid JSON: {json_fault(error)}")
-                position = (text.find("\n", start.start()) + 1 if by_line else 0) or len(text)
+                if _START_OF_A_DOCUMENT.match(text) or not _RECORD_ON_A_LINE.search(text):
+                    yield start.start(), _fault(error, getattr(error, "pos", start.start()))
+                else:
+                    yield from self._lines(text, start.start())
+                return
             yield start.start(), value
+
+    def _lines(self, text: str, start: int) -> Iterator[tuple[int, object]]:
+        for line in _LINE.finditer(text, start):
+            self._offset = line.start()
+            try:
+                yield line.start(), self._decoder.decode(line[0])
+            except JSON_ERRORS as error:
+                yield line.start(), _fault(error, line.start())
+
+    def _scan_string(self, text: str, start: int, strict: bool) -> tuple[_String, int]:
+        _, end = scanstring(text, start, strict)
+        return _String(self._offset + start, self._offset + end - 1), end
 
     def _descriptions(self, document: object) -> Iterator[Description]:
         if isinstance(document, dict) and "images" in document and isinstance(document.get("annotations"), list):
@@ -105,9 +120,8 @@ class _JsonFile:
         return self._source[string.start : string.end].sub(_ESCAPE, lambda escape: json.loads(f'"{escape}"'))
 
 
-def _scan_string(text: str, start: int, strict: bool) -> tuple[_String, int]:
-    _, end = scanstring(text, start, strict)
-    return _String(start, end - 1), end
+def _fault(error: Exception, offset: int) -> Fault:
+    return Fault(offset, f"not valid JSON: {json_fault(error)}")
 
 
 def _records(value: object) -> list[dict[str, object]]:

@@ -17,7 +17,7 @@ _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[\"'#\w-]+ ?[:= ]).*?\n\1[ \
 _INLINE_SYNTAX = re.compile(
     r"\\[!-/:-@\[-`{-~\n]|[*`]+|(?<![^\W_])_+|_+(?![^\W_])|!?\[|\](?:\([^()]{0,2000}\))?|</?[A-Za-z][^<>]{0,500}>"
 )
-_ESCAPED_MARK = re.compile(r"\\[\\<{]")
+_ESCAPED_MARK = re.compile(r"(?<!\\)\\[<{]")
 _ANGLE_BRACKET = re.compile("<")
 _SCRIPT_TOKEN = re.compile(r"""[{}]|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])*'""", re.DOTALL)
 _ATTRIBUTE_BEFORE = re.compile(r"\s([\w-]+)\s*=\s*\Z")
