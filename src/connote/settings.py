@@ -76,6 +76,12 @@ class Settings(BaseSettings, Limits):
     redis_url: SecretStr | None = None
     cache_ttl_seconds: PositiveInt = 7 * 24 * 3600
 
+    jobs_redis_url: SecretStr | None = None
+    job_concurrency: PositiveInt = 2
+    job_lease_seconds: int = Field(10, ge=2)
+    max_jobs: PositiveInt = 20
+    chat_timeout_seconds: PositiveFloat = 600
+
     @field_validator("vocabulary", mode="before")
     @classmethod
     def _split_like_path(cls, value: object) -> object:

@@ -11,13 +11,15 @@ from connote_core.profiler import Profiler
 from connote_core.service import examples
 from connote_core.service.app import Service, create_service
 from connote_core.service.attributes import add_attributes_route
+from connote_core.service.debias import DebiasRoutes
 from connote_core.service.limits import check_item_count
 from connote_core.service.loader import Loader
 from connote_core.service.replies import REQUEST_PROBLEMS, json_reply
 from connote_core.service.scores import add_scores_route
+from connote_core.service.streams import wanted_stream
 from connote_gateway.checks import add_checks_route
 from connote_gateway.page import add_page_routes
-from connote_gateway.streaming import stream_reply, wanted_stream
+from connote_gateway.streaming import stream_reply
 
 _EXAMPLE_EVENTS = [{"event": "profile", **examples.PROFILE}, {"event": "done", "count": 1}]
 _PROFILES_REPLY: dict[str, Any] = {
@@ -31,7 +33,7 @@ _PROFILES_REPLY: dict[str, Any] = {
 }
 
 
-def create_app(profiler: Loader[Profiler], service: Service) -> FastAPI:
+def create_app(profiler: Loader[Profiler], service: Service, debias: DebiasRoutes | None = None) -> FastAPI:
     app, limits = create_service("Connote", service, profiler, lambda: profiler.get().info()), service.limits
 
     @app.post(
@@ -53,5 +55,7 @@ def create_app(profiler: Loader[Profiler], service: Service) -> FastAPI:
     add_scores_route(app, lambda phrases, lookup: profiler.get().score_many(phrases, lookup=lookup), limits)
     add_attributes_route(app, lambda descriptions: profiler.get().extract_many(descriptions), limits)
     add_checks_route(app, profiler.get, limits)
+    if debias:
+        debias.add_to(app)
     add_page_routes(app)
     return app

@@ -12,22 +12,8 @@ from connote_core.http import wire
 from connote_core.items import Item, as_items
 from connote_core.service.lifecycle import ShuttingDownError
 from connote_core.service.replies import counted, lifecycle_of, unless_caller_leaves
+from connote_core.service.streams import UNBUFFERED, framed
 from connote_core.types import FailedItem, Failure, Profile
-
-_OFFERED = (wire.NDJSON, wire.EVENT_STREAM, "application/json")
-# The second asks nginx not to hold events back.
-_UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-
-
-def wanted_stream(accept: str) -> str | None:
-    """The streaming media type that an Accept header prefers, or None for plain JSON."""
-    qualities = {}
-    for choice in accept.lower().split(","):
-        media_type, *parameters = (part.strip() for part in choice.split(";"))
-        if media_type in _OFFERED and (quality := _quality(parameters)) > 0:
-            qualities[media_type] = quality
-    best = max(qualities, key=qualities.__getitem__, default=None)
-    return None if best == "application/json" else best
 
 
 async def stream_reply(
@@ -50,7 +36,7 @@ async def stream_reply(
                 yield _framed(_as_event(slot.failed(Failure.of(error)) if isinstance(slot, Item) else slot), media_type)
         yield _framed(wire.DoneEvent(count=len(inputs)), media_type)
 
-    return StreamingResponse(frames(), media_type=media_type, headers=_UNBUFFERED)
+    return StreamingResponse(frames(), media_type=media_type, headers=UNBUFFERED)
 
 
 def _as_event(result: Profile | FailedItem) -> wire.Event:
@@ -60,13 +46,4 @@ def _as_event(result: Profile | FailedItem) -> wire.Event:
 
 
 def _framed(event: wire.Event, media_type: str) -> str:
-    if media_type == wire.EVENT_STREAM:
-        return f"event: {event.event}\ndata: {event.to_json()}\n\n"
-    return f"{event.to_json()}\n"
-
-
-def _quality(parameters: list[str]) -> float:
-    try:
-        return next((float(parameter[2:]) for parameter in parameters if parameter.startswith("q=")), 1.0)
-    except ValueError:
-        return 1.0
+    return framed(event.event, event.to_json(), media_type)

@@ -21,9 +21,13 @@ class ServiceName(StrEnum):
     GATEWAY = "gateway"
     PREDICTOR = "predictor"
     EXTRACTOR = "extractor"
+    DEBIAS = "debias"
+    WORKER = "worker"
 
 
-@with_settings("host", "port", "allow_unauthenticated", *PREDICTOR_FLAGS, *EXTRACTOR_FLAGS)
+@with_settings(
+    "host", "port", "allow_unauthenticated", *PREDICTOR_FLAGS, *EXTRACTOR_FLAGS, "endpoints", "bias_data", "state_dir"
+)
 def serve(
     settings: Settings,
     service: Annotated[ServiceName, Argument(help="Everything in one process, or one service.")] = ServiceName.ALL,

@@ -1,27 +1,21 @@
-"""Builds each server from settings, along with the loader of its model."""
+"""The parts that servers are made of, built from settings."""
 
 import os
-from collections.abc import Callable
 from functools import cached_property
 
-from fastapi import FastAPI
 from prometheus_client import Gauge
 
 from connote.settings import Settings, revealed
 from connote.wiring import build_extractor, build_predictor
-from connote_core.errors import InputError
 from connote_core.extras import needs_extra
 from connote_core.http.remote import RemoteExtractor, RemotePredictor
 from connote_core.http.upstream import Upstream
-from connote_core.profiler import Extracting, Profiler, Scoring
+from connote_core.profiler import Profiler
 from connote_core.protocols import Extractor, Predictor
 from connote_core.service.app import Service
 from connote_core.service.guards import Guard, ServiceToken
 from connote_core.service.lifecycle import Lifecycle
-from connote_core.service.loader import Loader
 from connote_core.service.optional_redis import OptionalRedis
-
-Built = tuple[FastAPI, Loader[object]]
 
 # The local extractor is pure Python, so a second thread only keeps it busy between calls.
 _LOCAL_EXTRACTIONS_AT_ONCE = 2
@@ -54,9 +48,9 @@ class Parts:
         self.service.resources.push_async_callback(redis.aclose)
         return redis
 
-    def upstream(self, name: str, url: str) -> Upstream:
+    def upstream(self, name: str, url: str, deadline_seconds: float | None = None) -> Upstream:
         settings = self.settings
-        token, deadline = revealed(settings.service_token), settings.service_timeout_seconds
+        token, deadline = revealed(settings.service_token), deadline_seconds or settings.service_timeout_seconds
         upstream = Upstream(name, url, token=token, deadline_seconds=deadline)
         self.service.resources.push_async_callback(upstream.aclose)
         return upstream
@@ -107,44 +101,3 @@ class Parts:
             with file_lines(settings.api_keys_file) as lines:
                 keys += parse_keys("".join(lines), "CONNOTE_API_KEYS_FILE", settings.rate_limit)
         return KeyGuard(keys, RateLimiter(self.redis)) if keys else None
-
-
-def _all(parts: Parts) -> Built:
-    from connote_gateway.app import create_app
-
-    parts.service.guard = parts.key_guard()
-    parts.service.cors_origins = parts.settings.cors_origins
-    loader = Loader(parts.profiler)
-    return create_app(loader, parts.service), loader
-
-
-def _gateway(parts: Parts) -> Built:
-    if not (parts.settings.predictor_url and parts.settings.extractor_url):
-        raise InputError("the gateway needs CONNOTE_PREDICTOR_URL and CONNOTE_EXTRACTOR_URL; `serve all` needs neither")
-    return _all(parts)
-
-
-def _predictor(parts: Parts) -> Built:
-    from connote_predictor.app import create_app
-
-    loader = Loader(lambda: Scoring(parts.local_predictor(), parts.service.limits))
-    return create_app(loader, parts.service), loader
-
-
-def _extractor(parts: Parts) -> Built:
-    from connote_extractor.app import create_app
-
-    loader = Loader(lambda: Extracting(parts.local_extractor(), parts.service.limits))
-    return create_app(loader, parts.service), loader
-
-
-_BUILDERS: dict[str, Callable[[Parts], Built]] = {
-    "all": _all,
-    "gateway": _gateway,
-    "predictor": _predictor,
-    "extractor": _extractor,
-}
-
-
-def build_server(name: str, settings: Settings) -> Built:
-    return _BUILDERS[name](Parts(name, settings))

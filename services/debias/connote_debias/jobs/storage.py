@@ -1,0 +1,125 @@
+"""What jobs need, whether from Redis or from a disk.
+
+The store is the truth about a job. The queue only says who should look at one, and may say so twice.
+"""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from connote_core.errors import InputError, UnavailableError
+from connote_core.llm.replies import ReplyStore
+from connote_debias.jobs.records import StoredJob
+from connote_debias.prompts import PromptSummary, StoredPrompt
+from connote_debias.results import RunResult
+from connote_debias.spec import RunSpec
+
+_T = TypeVar("_T")
+
+Step = Callable[[StoredJob], StoredJob]
+
+_PAUSE_SECONDS = 0.5
+
+_log = logging.getLogger(__name__)
+
+
+class StorageDownError(UnavailableError):
+    """Any method here may raise it, and may then be called again."""
+
+    def __init__(self) -> None:
+        super().__init__("the storage for jobs and prompts is unavailable; the server's log has the cause")
+
+
+class JobStore(Protocol):
+    async def add(self, job: StoredJob, spec: RunSpec, max_unfinished: int) -> None: ...
+
+    async def get(self, job_id: str) -> StoredJob | None: ...
+
+    async def of_owner(self, owner: str) -> list[StoredJob]:
+        """Newest first."""
+
+    async def spec(self, job_id: str) -> RunSpec | None: ...
+
+    async def result(self, job_id: str) -> RunResult | None: ...
+
+    async def change(self, job_id: str, step: Step) -> StoredJob | None:
+        """Apply a step atomically."""
+
+    async def succeed(self, job_id: str, holder: str, result: RunResult) -> StoredJob | None:
+        """If `holder` still has the job, finish it and store its prompt, as one version however often it is tried."""
+
+    def replies(self, job: StoredJob) -> ReplyStore:
+        """Those that the job's owner has paid for. In an outage its methods wait, so that none is lost."""
+
+
+class JobQueue(Protocol):
+    async def put(self, job_id: str) -> None: ...
+
+    async def take(self) -> str | None:
+        """Wait a moment for a job. It is offered again unless its lease is renewed."""
+
+    async def renew(self, job_id: str) -> None: ...
+
+    async def give_back(self, job_id: str) -> None: ...
+
+    async def remove(self, job_id: str) -> None: ...
+
+    async def waiting(self) -> int: ...
+
+    async def recover(self) -> None:
+        """Offer again the jobs that have been dropped."""
+
+
+class PromptShelf(Protocol):
+    """The reading half of `PromptStore`."""
+
+    async def get(self, owner: str, name: str, version: int | None = None) -> StoredPrompt: ...
+
+    async def summaries(self, owner: str) -> list[PromptSummary]: ...
+
+
+@dataclass(frozen=True)
+class Storage:
+    jobs: JobStore
+    queue: JobQueue
+    prompts: PromptShelf
+    aclose: Callable[[], Awaitable[None]]
+
+
+class Outages:
+    """Logs the start and the end of each, and nothing between."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._down = False
+
+    def failed(self, cause: str) -> StorageDownError:
+        if not self._down:
+            _log.warning("jobs and prompts are unavailable, as %s failed: %s", self._name, cause)
+        self._down = True
+        return StorageDownError()
+
+    def worked(self) -> None:
+        if self._down:
+            _log.info("%s works again", self._name)
+        self._down = False
+
+
+async def patiently(call: Callable[[], Awaitable[_T]]) -> _T:
+    """Wait out an outage, however long."""
+    while True:
+        with suppress(StorageDownError):
+            return await call()
+        await asyncio.sleep(_PAUSE_SECONDS)
+
+
+def readable_jobs(documents: Iterable[bytes | str | None]) -> list[StoredJob]:
+    """One job from a newer Connote must not hide the rest."""
+    jobs = []
+    for document in filter(None, documents):
+        with suppress(InputError):
+            jobs.append(StoredJob.parse(document, "a job"))
+    return jobs

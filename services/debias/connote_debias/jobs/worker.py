@@ -1,0 +1,152 @@
+"""Takes jobs from the queue and runs them. Running one again resumes it, since its replies are stored."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from prometheus_client import CollectorRegistry, Counter, Gauge
+
+from connote_core.calls import begin_call
+from connote_core.debias import ENDINGS, Progress
+from connote_core.errors import ConnoteError, UnavailableError
+from connote_core.llm.replies import ReplyStore
+from connote_core.progress import OnStep, Stages
+from connote_core.types import Failure
+from connote_debias.jobs.records import StoredJob
+from connote_debias.jobs.storage import Step, Storage, StorageDownError, patiently
+from connote_debias.results import RunResult
+from connote_debias.spec import RunSpec
+
+Run = Callable[[RunSpec, ReplyStore, Stages], Awaitable[RunResult]]
+
+_BEAT_SECONDS = 0.25
+_HAND_BACK_SECONDS = 2
+# How long a job waits for the predictor or the extractor to come back.
+_PATIENCE_SECONDS = 600
+_PAUSE_SECONDS = 2
+
+_log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, storage: Storage, run: Run, concurrency: int, registry: CollectorRegistry) -> None:
+        self._storage = storage
+        self._run = run
+        self._slots = asyncio.Semaphore(concurrency)
+        self._running = Gauge("connote_debias_jobs_running", "Jobs that this process is running.", registry=registry)
+        self._finished = Counter("connote_debias_jobs_finished", "Jobs that ended here.", ["status"], registry=registry)
+        for status in ENDINGS:
+            self._finished.labels(status)
+
+    async def work(self) -> None:
+        """Until it is cancelled, when it hands back the jobs that it has."""
+        async with asyncio.TaskGroup() as attempts:
+            while await self._slots.acquire():
+                while not (job_id := await patiently(self._storage.queue.take)):
+                    pass
+                attempts.create_task(self._attempt(job_id)).add_done_callback(lambda _: self._slots.release())
+
+    async def _attempt(self, job_id: str) -> None:
+        begin_call(job_id)  # For the log.
+        attempt = _Attempt(job_id, self._storage, self._run)
+        try:
+            with self._running.track_inprogress():
+                job = await attempt.carry_out()
+            if job and job.finished and attempt.began:
+                self._finished.labels(job.status).inc()
+                _log.info(
+                    "a job ended", extra={"fields": {"status": job.status, "error": job.error and job.error.code}}
+                )
+            if not job or job.finished:
+                await patiently(lambda: self._storage.queue.remove(job_id))
+        except asyncio.CancelledError:
+            await attempt.hand_back()
+            raise
+        except Exception:
+            _log.exception("a job was left for another worker")
+
+
+class _Attempt:
+    def __init__(self, job_id: str, storage: Storage, run: Run) -> None:
+        self.began = False
+        self._id = job_id
+        self._storage = storage
+        self._run = run
+        self._holder = secrets.token_hex(8)
+        self._progress = Progress(stage="starting")
+
+    async def carry_out(self) -> StoredJob | None:
+        """Return the job as this leaves it: finished, gone, or with another holder."""
+        job = await self._change(lambda job: job.taken(self._holder))
+        if not job or job.holder != self._holder:
+            return job
+        self.began = True
+        _log.info("a job began", extra={"fields": {"workers_lost": job.workers_lost}})
+        running = asyncio.create_task(self._outcome(job))
+        try:
+            while not running.done():
+                await asyncio.wait([running], timeout=_BEAT_SECONDS)
+                job = await self._change(lambda job: job.advanced(self._holder, self._progress))
+                if not job or job.holder != self._holder:
+                    return job
+                await patiently(lambda: self._storage.queue.renew(self._id))
+        finally:
+            running.cancel()
+            await asyncio.wait([running])
+        if isinstance(outcome := running.result(), Failure):
+            return await self._change(lambda job: job.failed(self._holder, outcome))
+        return await patiently(lambda: self._storage.jobs.succeed(self._id, self._holder, outcome))
+
+    async def hand_back(self) -> None:
+        """If this fails, the lease runs out."""
+        with suppress(ConnoteError, TimeoutError):
+            async with asyncio.timeout(_HAND_BACK_SECONDS):
+                job = await self._storage.jobs.change(self._id, lambda job: job.handed_back(self._holder))
+                if job and job.status == "queued":
+                    await self._storage.queue.give_back(self._id)
+                    _log.info("a job was handed back")
+
+    async def _outcome(self, job: StoredJob) -> RunResult | Failure:
+        try:
+            if spec := await patiently(lambda: self._storage.jobs.spec(self._id)):
+                replies = self._storage.jobs.replies(job)
+                return await _outlasting_outages(self._id, lambda: self._run(spec, replies, self._stages))
+            return Failure(code="job_lost", detail="the job's request is no longer stored")
+        except ConnoteError as error:
+            return Failure.of(error)
+        except Exception:
+            _log.exception("a job failed")
+            return Failure(code="internal_error", detail="the job failed; the worker's log has the cause")
+
+    async def _change(self, step: Step) -> StoredJob | None:
+        return await patiently(lambda: self._storage.jobs.change(self._id, step))
+
+    def _stages(self, stage: str) -> OnStep:
+        def on_step(done: int, total: int) -> None:
+            self._progress = Progress(stage=stage, done=done, total=total)
+
+        on_step(0, 0)
+        return on_step
+
+
+async def _outlasting_outages(job_id: str, run: Callable[[], Awaitable[RunResult]]) -> RunResult:
+    for _ in range(_PATIENCE_SECONDS // _PAUSE_SECONDS):
+        with suppress(UnavailableError):
+            return await run()
+        await asyncio.sleep(_PAUSE_SECONDS)
+        begin_call(job_id)  # A call remembers which services were silent.
+    return await run()
+
+
+async def recover_jobs(storage: Storage) -> None:
+    """Until it is cancelled, offer again the jobs of workers that have died."""
+    while True:
+        await patiently(storage.queue.waiting)
+        # After an outage every lease looks as if it has run out, so the living get time to renew theirs.
+        await asyncio.sleep(_PAUSE_SECONDS)
+        with suppress(StorageDownError):
+            while True:
+                await storage.queue.recover()
+                await asyncio.sleep(_PAUSE_SECONDS)
