@@ -2,6 +2,8 @@
 
 import json
 import os
+import random
+import subprocess
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -9,6 +11,9 @@ import httpx
 import pytest
 from pydantic_sarif.model import StaticAnalysisResultsFormatSarifVersion210JsonSchema as Sarif
 
+from connote.check.config import Projects
+from connote.check.ignoring import Ignoring
+from connote.check.walking import sources
 from tests.support.processes import refusing_url, run_connote, running_server, scripted_server
 
 ALT = "A person with long hair"
@@ -144,6 +149,49 @@ def test_what_a_walk_reads(site):
     assert "warning: no descriptions were found" in named["stderr"]
     assert places(site.check("build")) == ["build/keep.gen.md:1"]
     assert places(site.check("top.md", "--no-gitignore")) == ["top.md:1"]
+
+
+def test_a_repository_is_not_ignored_by_the_one_around_it(site):
+    site.write({".gitignore": "*", "inner/.git/info/exclude": "b.md", "inner/a.md": IMAGE, "inner/b.md": IMAGE})
+    assert places(site.check("inner/a.md", "inner/b.md")) == ["inner/a.md:1"]
+
+
+def test_a_walk_ignores_what_git_does(site, monkeypatch):
+    globs = [
+        r"a",
+        r"b",
+        r"a/",
+        r"b/",
+        r"/a",
+        r"/b",
+        r"*.md",
+        r"/x.md",
+        r"a/*",
+        r"a/**",
+        r"**",
+        r"**/b",
+        r"a/b",
+        r"a/**/x.md",
+        r"*",
+        r"*/",
+        r"y*",
+        r"a/b/",
+        r"[^x].md",
+        r"?.md",
+        r"\x.md",
+        r"#a",
+    ]
+    folders = ["", "a/", "a/b/", "b/", "a/a/", "b/a/", "a/b/a/"]
+    site.write({f"{folder}{name}.md": "" for folder in folders for name in "xy"})
+    monkeypatch.chdir(site.folder)
+    subprocess.run(["git", "init", "--quiet"], check=True)
+    chance = random.Random(0)
+    for _ in range(200):
+        for folder in folders[:3]:
+            lines = (chance.choice(["{}", "{} ", "!{}"]).format(glob) for glob in chance.sample(globs, 2))
+            site.write({f"{folder}.gitignore": "\n".join(lines)})
+        listed = subprocess.check_output(["git", "ls-files", "--others", "--exclude-standard", "*.md"], text=True)
+        assert {source.name for source in sources(["."], Ignoring(Projects()), print)} == set(listed.split())
 
 
 def test_each_file_follows_its_nearest_settings(site):

@@ -136,7 +136,7 @@ def _noting_its_span(rule: _InlineRule) -> _InlineRule:
 
 @cache
 def _parser(*, is_mdx: bool) -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"maxNesting": 100})
+    parser = MarkdownIt("commonmark", {"maxNesting": 50})
     parser.validateLink = lambda url: True  # type: ignore[method-assign]
     parser.core.ruler.disable("inline")  # Most paragraphs hold no image, and need no parsing.
     parser.inline.ruler.at("image", _noting_its_span(rules_inline.image))
