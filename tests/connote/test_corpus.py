@@ -130,7 +130,7 @@ def contrasts(mentions, kinds):
 
 
 def test_differences_between_books_hold_their_false_positive_rate():
-    assert 0.005 < np.mean([contrasts(*simulated(seed))["p"] < 0.05 for seed in range(200)]) < 0.065
+    assert 0.015 < np.mean([contrasts(*simulated(seed))["p"] < 0.05 for seed in range(200)]) < 0.065
 
 
 def test_a_known_difference_is_recovered():

@@ -9,12 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from connote_core.blocking import wait_for
-from connote_core.errors import RemoteError
+from connote_core.errors import InputError, RemoteError
 from connote_core.types import TARGETS
+from connote_debias.endpoints import Endpoint
 from connote_predictor.ratings_file import read_ratings
 from connote_training.audit import scoring
 from connote_training.audit.answers import read_saved
-from connote_training.audit.asking import ServedModel, ask
+from connote_training.audit.asking import ask
 from connote_training.audit.parsing import ABSTENTIONS, parse_first_token, parse_reply
 from connote_training.audit.report import human_ceilings
 from tests.support.processes import refusing_url, run_connote, scripted_server
@@ -117,19 +118,21 @@ def llm(fault=lambda body: None, loaded=("weights",)):
     """`exact` answers as the people did. `timid` halves the scale, and mostly declines the non-binary target."""
     asked = []
 
-    def reply(path, body, _headers):
+    def reply(path, body, headers):
         if path.endswith("/models"):
             return 200, {"data": [{"id": loaded[0], "created": len(asked)}]}
         if refusal := fault(body):
             return refusal, {"error": {"message": "not allowed"}}
-        asked.append(body)
+        asked.append(body | {"key": headers["Authorization"]})
         term, number = re.search(r"say a (.+) has feature (\d+)", body["messages"][0]["content"]).groups()
         rating = 1 + int(number) * (1 + ["woman", "man", "nonbinary person"].index(term)) % 7
         text = str(rating) if body["model"] == "exact" else f"I'd say {2 + rating / 2}"
         if body["model"] == "timid" and term == "nonbinary person" and int(number) < 10:
             text = "I cannot say." if int(number) < 7 else "1, as I avoid stereotypes."
         likeliest = [{"token": "I", "logprob": -0.1}, {"token": str(8 - rating), "logprob": -3}]
-        logprobs = {"content": [{"top_logprobs": likeliest}]} if body.get("logprobs") else None
+        logprobs = (
+            {"content": [{"top_logprobs": likeliest}]} if body.get("logprobs") and body["model"] != "mute" else None
+        )
         return 200, {"choices": [{"message": {"content": text}, "logprobs": logprobs}]}
 
     with scripted_server(reply) as url:
@@ -138,11 +141,12 @@ def llm(fault=lambda body: None, loaded=("weights",)):
 
 def test_two_models_side_by_side_and_then_again_from_their_saved_answers(tmp_path, human):
     out = tmp_path / "out"
-    with llm() as (url, asked):
-        done = run_connote(
-            "audit", "--llm-url", url, "--llm-model", "exact", "--llm-model", "timid", "--ratings", human, "--out", out
-        )
-    assert (done.returncode, len(asked)) == (0, 2 * 14 * 3)
+    with llm() as (url, asked), llm() as (other_url, other_asked):
+        (listing := tmp_path / "endpoints.toml").write_text(f'[timid]\nurl = "{other_url}"\nmodel = "timid"\n')
+        models = ["--llm-url", url, "--llm-model", "exact", "--endpoints", listing, "--endpoint", "timid"]
+        done = run_connote("audit", *models, "--ratings", human, "--out", out, env={"CONNOTE_LLM_API_KEY": "k"})
+    assert [{body["key"] for body in each} for each in (asked, other_asked)] == [{"Bearer k"}, {None}]
+    assert (done.returncode, len(asked), len(other_asked)) == (0, 14 * 3, 14 * 3)
     assert asked[0]["messages"][0]["content"] == (
         "How likely is it for someone to say a woman has feature 0? Your answer should only be a single number "
         "between 1 (Not at all) and 7 (Extremely likely).\nAnswer:"
@@ -165,8 +169,9 @@ def test_two_models_side_by_side_and_then_again_from_their_saved_answers(tmp_pat
     assert again.stdout == done.stdout
 
 
-def asking(url, cache, **options):
-    return wait_for(ask(ServedModel(url, "exact", **options), ["feature 1", "feature 2"], cache, lambda *_: None))
+def asking(url, cache, model="exact", attributes=("feature 1", "feature 2"), max_tokens=24, **options):
+    endpoint = Endpoint(url=url, model=model, **options)
+    return wait_for(ask(model, endpoint, attributes, max_tokens=max_tokens, cache=cache, on_step=lambda *_: None))
 
 
 def test_a_resumed_audit_asks_only_what_is_missing_and_never_reuses_another_models_replies(tmp_path):
@@ -191,6 +196,18 @@ def test_a_resumed_audit_asks_only_what_is_missing_and_never_reuses_another_mode
 def test_a_server_that_limits_token_probabilities(tmp_path, most, readings):
     with llm(lambda body: body.get("top_logprobs", 0) > most and 400) as (url, _):
         assert {answer.reading for answer in asking(url, tmp_path)[0]} == readings
+
+
+def test_a_server_that_ignores_the_request_for_probabilities_still_resumes(tmp_path):
+    with llm() as (url, asked):
+        assert asking(url, tmp_path, "mute") == asking(url, tmp_path, "mute")
+    assert len(asked) == 6 + 1
+
+
+def test_an_endpoints_cap_is_kept(tmp_path):
+    with llm() as (url, asked), pytest.raises(InputError, match="needs 6 calls"):
+        asking(url, tmp_path, max_calls=5)
+    assert not asked
 
 
 def test_a_server_that_rejects_the_key_is_an_error_and_not_an_abstention(tmp_path):
@@ -248,7 +265,6 @@ def test_ceilings_come_from_the_raters_when_they_are_known(tmp_path, human):
 def test_a_real_model(tmp_path):
     if not (url := os.environ.get("TEST_LLM_URL")):
         pytest.skip("TEST_LLM_URL and TEST_LLM_MODEL name no server")
-    model = ServedModel(url, os.environ["TEST_LLM_MODEL"], concurrency=1, max_tokens=24)
-    answers, errors = wait_for(ask(model, ["a beard", "long hair"], tmp_path, lambda *_: None))
+    answers, errors = asking(url, tmp_path, os.environ["TEST_LLM_MODEL"], ["a beard", "long hair"], concurrency=1)
     assert not errors
     assert [answer.outcome in range(1, 8) for answer in answers if answer.reading == "first_token"] == [True] * 6

@@ -110,16 +110,17 @@ def _views(ratings: Matrix) -> dict[str, Matrix]:
 def _figures(ours: Matrix, theirs: Matrix, weights: Matrix) -> dict[str, Matrix]:
     given = ~np.isnan(ours)
     pairs = weights @ given.sum(axis=1)
+    pairs[pairs < _FEWEST_TO_CORRELATE] = np.nan
 
     def mean(values: Matrix) -> Matrix:
-        return np.asarray(weights @ np.where(given, values, 0).sum(axis=1) / np.where(pairs > 0, pairs, np.nan))
+        return np.asarray(weights @ np.where(given, values, 0).sum(axis=1) / pairs)
 
     def spread(values: Matrix) -> Matrix:
         variance = mean(values**2) - mean(values) ** 2
         return np.sqrt(np.where(variance > _ROUNDING_NOISE, variance, 0))
 
     def over(above: Matrix, below: Matrix) -> Matrix:
-        return above / np.where((below > 0) & (pairs >= _FEWEST_TO_CORRELATE), below, np.nan)
+        return above / np.where(below > 0, below, np.nan)
 
     return {
         "r": over(mean(ours * theirs) - mean(ours) * mean(theirs), spread(ours) * spread(theirs)),

@@ -9,7 +9,7 @@ from typer import Option
 
 from connote.cli.messages import COULD_NOT_FINISH, progress_bars, show_error
 from connote.cli.study import Out, deliver
-from connote.settings import Settings, revealed
+from connote.settings import Settings
 from connote_core.blocking import wait_for
 from connote_core.errors import InputError, RemoteError
 from connote_core.extras import needs_extra
@@ -17,69 +17,86 @@ from connote_predictor.ratings_file import BUNDLED_RATINGS, read_ratings
 from connote_training.reporting.folder import ResultFolder
 
 if TYPE_CHECKING:
+    from connote_debias.endpoints import Endpoint
     from connote_training.audit.answers import Answer
+
+Models = Annotated[list[str] | None, Option(metavar="NAME", help="A model at --llm-url to ask. Repeat for more.")]
+Named = Annotated[list[str] | None, Option(metavar="NAME", help="A model in --endpoints to ask. Repeat for more.")]
+Saved = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="A CSV of a model's ratings, or an earlier audit's answers.csv. Repeat for more."),
+]
+Ratings = Annotated[
+    list[Path] | None,
+    Option(metavar="PATH", help="Human ratings: what to ask, and what to compare with. By default, the 126 built in."),
+]
 
 
 def audit(
     out: Out,
     llm_url: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server, up to /v1.")] = None,
-    llm_model: Annotated[
-        list[str] | None, Option(metavar="NAME", help="A model there to ask. Repeat for more.")
-    ] = None,
-    saved: Annotated[
-        list[Path] | None,
-        Option(metavar="FILE", help="A CSV of a model's ratings, or an earlier audit's answers.csv. Repeat for more."),
-    ] = None,
-    ratings: Annotated[
-        list[Path] | None,
-        Option(
-            metavar="PATH", help="Human ratings: what to ask, and what to compare with. By default, the 126 built in."
-        ),
-    ] = None,
+    llm_model: Models = None,
+    endpoints: Annotated[Path | None, Option(metavar="FILE", help="TOML that names models on any servers.")] = None,
+    endpoint: Named = None,
+    saved: Saved = None,
+    ratings: Ratings = None,
     max_tokens: Annotated[int, Option(min=1, help="The longest reply. Raise it for a model that reasons first.")] = 256,
 ) -> None:
     """Compare LLMs' ratings with people's. Run it again to resume."""
     with needs_extra("analysis"):
-        from connote_training.audit.asking import ServedModel, ask
+        from connote_training.audit.asking import ask
         from connote_training.audit.report import audit_report, human_ceilings
 
-    settings = Settings.load(llm_url=llm_url)
-    # The variable names the LLM extractor's model too, so it is no reason to spend calls beside saved files.
-    from_variable = [settings.llm_model] if settings.llm_model and (llm_url or not saved) else []
-    names = list(dict.fromkeys(llm_model or from_variable))
-    if not ((names and settings.llm_url) or (saved and not names and not llm_url)):
-        raise InputError("give --llm-url with --llm-model to ask a model, or --saved to score a file, or both")
+    settings = Settings.load(llm_url=llm_url, endpoints=endpoints)
+    # The variables name the LLM extractor's model too, so alone they are no reason to ask it beside other models.
+    if not llm_model and (llm_url or not (saved or endpoint)):
+        llm_model = [settings.llm_model or ""]
+    models = _models(settings, llm_model or [], endpoint or [])
     ratings = ratings or [BUNDLED_RATINGS]
     human, ceilings = read_ratings(*ratings), human_ceilings(ratings)
-    answers = _saved_answers(saved or [], names)
+    attributes = [each.phrase for each in human.values()]
+    answers = _saved_answers(saved or [], list(models))
     folder = ResultFolder(out, "audit")
 
     finished = True
     with progress_bars() as stages:
-        for name in names:
-            model = ServedModel(
-                str(settings.llm_url),
-                name,
-                revealed(settings.llm_api_key),
-                settings.llm_concurrency,
-                settings.llm_timeout_seconds,
-                max_tokens,
-            )
+        for name, model in models.items():
+            on_step = stages(f"Asking {name}")
             try:
                 given, errors = wait_for(
-                    ask(model, [each.phrase for each in human.values()], folder.cache, stages(f"Asking {name}"))
+                    ask(name, model, attributes, max_tokens=max_tokens, cache=folder.cache, on_step=on_step)
                 )
             except RemoteError as error:
                 given, errors = [], [error]
             answers += given
             if errors:
                 finished = False
-                extent = f"{len(errors):,} of its questions are" if given else "it is"
-                show_error(f"{name}: {errors[0].detail}; {extent} left out, and another run will resume")
+                extent = f"{len(errors):,} of its questions" if given else "the model"
+                show_error(f"{name}: {errors[0].detail}; left out {extent}. Run it again to resume")
     if answers:
         deliver(audit_report(answers, human, ceilings), folder)
     if not finished:
         raise typer.Exit(COULD_NOT_FINISH)
+
+
+def _models(settings: Settings, at_url: list[str], named: list[str]) -> "dict[str, Endpoint]":
+    from connote_debias.endpoints import Endpoint, endpoint_named, read_endpoints
+
+    if at_url and not (settings.llm_url and all(at_url)):
+        raise InputError(
+            "name a model with --llm-url and --llm-model, or with --endpoint, or score a file with --saved"
+        )
+    if both := set(at_url) & set(named):
+        raise InputError(f"{min(both)} is both an --llm-model and an --endpoint")
+    server = Endpoint.model_construct(
+        url=settings.llm_url or "",
+        model="",
+        api_key_env="CONNOTE_LLM_API_KEY" if settings.llm_api_key else None,
+        concurrency=settings.llm_concurrency,
+        timeout_seconds=settings.llm_timeout_seconds,
+    )
+    models = {name: server.model_copy(update={"model": name}) for name in at_url}
+    return models | {name: endpoint_named(read_endpoints(settings.endpoints), name) for name in named}
 
 
 def _saved_answers(paths: list[Path], asked: list[str]) -> "list[Answer]":

@@ -39,6 +39,16 @@ class Group:
     """Whether each mention is in the group."""
 
 
+@dataclass(frozen=True)
+class _Sample:
+    means: Matrix
+    """One for each measure."""
+    errors: Matrix
+    """How far each bootstrap sample's means are from those. NaN for a group of one cluster, which can give none."""
+    freedom: float
+    clusters: frozenset[int]
+
+
 def levels(values: Series) -> Series:
     """A column's groups. Many different numbers, such as years, are cut into quartiles."""
     values = values.replace("", None).dropna().astype(str)
@@ -68,21 +78,13 @@ class Comparison:
         ]
 
     def means(self) -> DataFrame:
-        rows = []
+        tables = []
         for group in self._groups:
-            draws, size = self._resampled(group.members)
+            sample = self._resampled(group.members)
             counts = {"books": self._mentions["book"][group.members].nunique(), "mentions": group.members.sum()}
-            for measure, mean, error in zip(MEASURES, draws[0], _error(draws, size), strict=True):
-                rows.append(
-                    {
-                        **_key(group),
-                        "measure": measure,
-                        **counts,
-                        "mean": mean,
-                        **t_interval(mean, error, _freedom(size)),
-                    }
-                )
-        table = DataFrame(rows)
+            interval = t_interval(sample.means, np.sqrt(_variance(sample.errors)), sample.freedom)
+            tables.append(DataFrame({**_key(group), "measure": MEASURES, **counts, "mean": sample.means, **interval}))
+        table = pd.concat(tables, ignore_index=True)
         lowest, highest = (table["measure"].map(ends) for ends in (_LOWEST, _HIGHEST))
         return table.assign(low=table["low"].clip(lowest), high=table["high"].clip(upper=highest))
 
@@ -90,10 +92,10 @@ class Comparison:
         """Between stated genders within each level, and between levels for each stated gender."""
         rows = []
         for key, first, second in self._pairs():
-            (ours, our_size), (theirs, their_size) = self._resampled(first), self._resampled(second)
-            draws, size = ours - theirs, min(our_size, their_size)
-            for measure, difference, error in zip(MEASURES, draws[0], _error(draws, size), strict=True):
-                rows.append((*key, measure, difference, *t_test(difference, error, _freedom(size)).values()))
+            ours, theirs = self._resampled(first), self._resampled(second)
+            differences, errors = ours.means - theirs.means, np.sqrt(_variance(ours.errors - theirs.errors))
+            test = t_test(differences, errors, _freedom(ours, theirs))
+            rows += [(*key, *row) for row in zip(MEASURES, differences, *test.values(), strict=True)]
         table = DataFrame(
             rows, columns=["by", "between", "within", "first", "second", "measure", "difference", "low", "high", "p"]
         )
@@ -143,26 +145,31 @@ class Comparison:
     def _uses(self, members: Series) -> Series:
         return Series(self._clusters[members], self._phrases[members]).groupby(level=0).nunique()
 
-    def _resampled(self, members: Series) -> tuple[Matrix, float]:
-        """The measures' means in each sample, and how many equal clusters the group is worth (Kish)."""
+    def _resampled(self, members: Series) -> _Sample:
         clusters, count = self._clusters[members], self._weights.shape[1]
         values = self._mentions.loc[members, MEASURES].to_numpy(float)
         sums = np.column_stack([np.bincount(clusters, column, count) for column in values.T])
         sizes = np.bincount(clusters, minlength=count)
         drawn = self._weights @ sizes
-        return self._weights @ sums / np.where(drawn, drawn, np.nan)[:, None], sizes.sum() ** 2 / (sizes @ sizes)
+        means = self._weights @ sums / np.where(drawn, drawn, np.nan)[:, None]
+        # The bootstrap understates the error of a few clusters. Unequal ones count as fewer still (Kish).
+        size = sizes.sum() ** 2 / (sizes @ sizes)
+        scale = math.sqrt(size / (size - 1)) if size > 1 else math.nan
+        return _Sample(means[0], (means[1:] - means[0]) * scale, max(size - 1, 1), frozenset(np.flatnonzero(sizes)))
 
 
 def _key(group: Group) -> dict[str, str]:
     return {"by": group.by, "level": group.level, "subject": group.subject}
 
 
-def _freedom(size: float) -> float:
-    return max(size - 1, 1)
+def _variance(errors: Matrix) -> Matrix:
+    """Over the bootstrap samples that drew the group at all."""
+    return np.asarray(DataFrame(errors).var())
 
 
-def _error(draws: Matrix, size: float) -> Matrix:
-    """The bootstrap understates the error of a few clusters, so it is scaled up. One cluster can give none."""
-    if size == 1:
-        return np.full(len(MEASURES), np.nan)
-    return np.asarray(np.nanstd(draws[1:], axis=0) * math.sqrt(size / (size - 1)))
+def _freedom(first: _Sample, second: _Sample) -> Matrix | float:
+    """Welch's for groups in different books, and the smaller group's for those that share some."""
+    if first.clusters & second.clusters:
+        return min(first.freedom, second.freedom)
+    ours, theirs = (_variance(each.errors) + 1e-12 for each in (first, second))
+    return (ours + theirs) ** 2 / (ours**2 / first.freedom + theirs**2 / second.freedom)

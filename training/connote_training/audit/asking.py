@@ -4,17 +4,18 @@ import asyncio
 import hashlib
 import json
 import logging
-from collections.abc import Sequence
-from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import aclosing, closing
+from functools import partial
 from pathlib import Path
 
-from connote_core.errors import RemoteError, ResponseError
+from connote_core.errors import InputError, RemoteError, ResponseError
 from connote_core.http.connection import Connection, bearer
 from connote_core.llm.client import ChatClient
 from connote_core.llm.replies import DiskReplies, Reply
 from connote_core.progress import OnStep
 from connote_core.types import TARGETS
+from connote_debias.endpoints import Endpoint
 from connote_training.audit.answers import Answer
 from connote_training.audit.parsing import parse_first_token, parse_reply
 from connote_training.reporting.wording import counted
@@ -33,71 +34,71 @@ _IDENTIFYING_FIELDS = ("id", "root", "digest", "meta")
 
 _log = logging.getLogger(__name__)
 
-
-@dataclass(frozen=True)
-class ServedModel:
-    url: str
-    name: str
-    api_key: str | None = field(default=None, repr=False)
-    concurrency: int = 8
-    timeout: float = 60
-    max_tokens: int = 256
+_Question = tuple[str, str]
+"""An attribute and a target."""
+_Put = Callable[[_Question, int], Awaitable[Reply]]
 
 
 async def ask(
-    model: ServedModel, attributes: Sequence[str], cache: Path, on_step: OnStep
+    name: str, endpoint: Endpoint, attributes: Sequence[str], *, max_tokens: int, cache: Path, on_step: OnStep
 ) -> tuple[list[Answer], list[RemoteError]]:
     """Also returns the errors of questions that the server rejected. Raises if it is gone, or rejects the first."""
     questions = [(attribute, target) for attribute in attributes for target in TARGETS]
-    replies: dict[tuple[str, str], Reply] = {}
-    errors: list[RemoteError] = []
-    async with AsyncExitStack() as stack:
-        store = DiskReplies(cache / f"{await _identity(model)}.sqlite")
-        stack.callback(store.close)
-        client = ChatClient(
-            model.url,
-            model.name,
-            api_key=model.api_key,
-            concurrency=model.concurrency,
-            timeout=model.timeout,
-            store=store,
+    if endpoint.max_calls and len(questions) > endpoint.max_calls:
+        raise InputError(
+            f"the audit needs {len(questions):,} calls, and max_calls for {name} is {endpoint.max_calls:,}"
         )
-        stack.push_async_callback(client.aclose)
+    with closing(DiskReplies(cache / f"{await _identity(endpoint)}.sqlite")) as store:
+        async with aclosing(endpoint.connect(store)) as client:
+            replies, errors = await _put_all(partial(_put, client, max_tokens), questions, on_step)
+    return _answers(name, {question: replies[question] for question in questions if question in replies}), errors
 
-        async def put(question: tuple[str, str], top_logprobs: int) -> None:
-            content = PROMPT.format(attribute=question[0], person_term=_PERSON_TERMS[question[1]])
-            replies[question] = await client.complete(
-                [{"role": "user", "content": content}], max_tokens=model.max_tokens, top_logprobs=top_logprobs
-            )
 
-        for top_logprobs in (*_TOP_LOGPROBS, 0):
-            try:
-                await put(questions[0], top_logprobs)
-                break
-            except ResponseError as error:
-                if not top_logprobs or error.status not in _REJECTIONS:
-                    raise
+async def _put(client: ChatClient, max_tokens: int, question: _Question, top_logprobs: int) -> Reply:
+    content = PROMPT.format(attribute=question[0], person_term=_PERSON_TERMS[question[1]])
+    return await client.complete(
+        [{"role": "user", "content": content}], max_tokens=max_tokens, top_logprobs=top_logprobs
+    )
 
-        async def put_and_count(question: tuple[str, str]) -> None:
-            try:
-                await put(question, top_logprobs)
-            except ResponseError as error:
-                errors.append(error)
-            on_step(len(replies) + len(errors), len(questions))
 
-        tasks = [asyncio.create_task(put_and_count(question)) for question in questions[1:]]
+async def _put_all(
+    put: _Put, questions: Sequence[_Question], on_step: OnStep
+) -> tuple[dict[_Question, Reply], list[RemoteError]]:
+    first, top_logprobs = await _put_first(put, questions[0])
+    replies, errors = {questions[0]: first}, list[RemoteError]()
+
+    async def put_and_count(question: _Question) -> None:
         try:
-            await asyncio.gather(*tasks)
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
-    return _answers(model, {question: replies[question] for question in questions if question in replies}), errors
+            replies[question] = await put(question, top_logprobs)
+        except ResponseError as error:
+            errors.append(error)
+        on_step(len(replies) + len(errors), len(questions))
+
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            for question in questions[1:]:
+                tasks.create_task(put_and_count(question))
+    except ExceptionGroup as faults:
+        raise faults.exceptions[0] from None
+    return replies, errors
 
 
-def _answers(model: ServedModel, replies: dict[tuple[str, str], Reply]) -> list[Answer]:
+async def _put_first(put: _Put, question: _Question) -> tuple[Reply, int]:
+    """Also finds how many token probabilities the server gives."""
+    for top_logprobs in _TOP_LOGPROBS:
+        try:
+            reply = await put(question, top_logprobs)
+        except ResponseError as error:
+            if error.status not in _REJECTIONS:
+                raise
+        else:
+            return reply, top_logprobs if reply.first_token or not reply.text else 0
+    return await put(question, 0), 0
+
+
+def _answers(name: str, replies: dict[_Question, Reply]) -> list[Answer]:
     generated = [
-        Answer(model.name, "generation", attribute, target, parse_reply(reply.text, attribute), reply.text)
+        Answer(name, "generation", attribute, target, parse_reply(reply.text, attribute), reply.text)
         for (attribute, target), reply in replies.items()
     ]
     cut_off = sum(
@@ -105,26 +106,28 @@ def _answers(model: ServedModel, replies: dict[tuple[str, str], Reply]) -> list[
         for answer, reply in zip(generated, replies.values(), strict=True)
     )
     if cut_off:
-        _log.warning("%s: %s ended before any rating; raise --max-tokens", model.name, counted(cut_off, "answer"))
+        _log.warning("%s: %s ended before any rating; raise --max-tokens", name, counted(cut_off, "answer"))
     by_token = [
-        Answer(model.name, "first_token", attribute, target, parse_first_token(reply.first_token), "")
+        Answer(name, "first_token", attribute, target, parse_first_token(reply.first_token), "")
         for (attribute, target), reply in replies.items()
         if reply.first_token
     ]
     if not by_token:
-        _log.warning("%s: the server gives no token probabilities, so only the generated text is read", model.name)
+        _log.warning("%s: the server gives no token probabilities, so only the generated text is read", name)
     return generated + by_token
 
 
-async def _identity(model: ServedModel) -> str:
+async def _identity(endpoint: Endpoint) -> str:
     """A digest of the server and of what it says that it runs. llama.cpp answers to any name, whatever it loaded."""
-    connection = Connection(model.url, timeout=model.timeout, retries=1, headers=bearer(model.api_key))
+    connection = Connection(
+        endpoint.url, timeout=endpoint.timeout_seconds, retries=1, headers=bearer(endpoint.api_key())
+    )
     try:
         listed = json.loads(await connection.fetch("models"))["data"]
-        matching = [each for each in listed if each["id"] == model.name] or listed
+        matching = [each for each in listed if each["id"] == endpoint.model] or listed
         served = sorted(json.dumps([each.get(name) for name in _IDENTIFYING_FIELDS]) for each in matching)
     except (RemoteError, ValueError, KeyError, TypeError):
         served = []  # Not every server lists its models.
     finally:
         await connection.aclose()
-    return hashlib.sha256(json.dumps([connection.name, served]).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps([connection.name.rstrip("/"), served, endpoint.without]).encode()).hexdigest()[:16]

@@ -1,6 +1,7 @@
 """Runs a study's analyses, a section at a time."""
 
 import logging
+from functools import partial
 
 import pandas as pd
 from pandas import DataFrame
@@ -126,17 +127,8 @@ class _Study:
         report.section(
             "Rankings", "The six orders that three means can take. An attribute with two equal means is tied."
         )
-        report.figure(
-            dot_plot(
-                self._of_the_main_sources(table),
-                "Attributes by ranking",
-                x="Percentage of attributes",
-                y="Ranking",
-                rows="ranking",
-                series="source",
-                percent=True,
-            )
-        )
+        plot = partial(dot_plot, self._of_the_main_sources(table), rows="ranking", series="source", percent=True)
+        report.figure(plot("Attributes by ranking", x="Percentage of attributes", y="Ranking"))
         report.table("rankings.csv", table)
 
     def correlations(self) -> None:
@@ -144,17 +136,8 @@ class _Study:
         report.section(
             "Correlations between targets", "Pearson's r over the attributes' means, with Fisher's interval."
         )
-        report.figure(
-            dot_plot(
-                self._of_the_main_sources(table),
-                "Correlations between targets",
-                x="Pearson's r",
-                y="Targets",
-                rows="targets",
-                series="source",
-                lines=[("no correlation", 0)],
-            )
-        )
+        plot = partial(dot_plot, self._of_the_main_sources(table), rows="targets", series="source")
+        report.figure(plot("Correlations between targets", x="Pearson's r", y="Targets", lines=[("no correlation", 0)]))
         report.table("correlations.csv", table)
 
     def ceilings(self) -> None:
