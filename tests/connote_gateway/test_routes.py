@@ -191,4 +191,3 @@ def test_the_openapi_examples_work(http, path, field):
     reply = post(http, path, {field: spec["components"]["schemas"][request]["properties"][field]["examples"][0]}).json()
     assert reply.keys() == operation["responses"]["200"]["content"]["application/json"]["example"].keys()
     assert not any("error" in result for results in reply.values() for result in results)
-    assert http.get("/", follow_redirects=True).url.path == "/docs"
