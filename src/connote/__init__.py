@@ -4,7 +4,7 @@
 >>> connote.profile("A person with a firm jaw.").attributes[0].lean
 -2.9
 
-The names in `__all__` are the public API. Every other module is free to change.
+The names in `__all__`, and `connote.testing`, are the public API. Every other module is free to change.
 """
 
 from typing import TYPE_CHECKING

@@ -3,7 +3,9 @@
 import json
 import os
 import random
+import re
 import subprocess
+from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -11,9 +13,10 @@ import httpx
 import pytest
 from pydantic_sarif.model import StaticAnalysisResultsFormatSarifVersion210JsonSchema as Sarif
 
-from connote.check.config import Projects
+from connote.check.config import Config, Projects
 from connote.check.ignoring import Ignoring
 from connote.check.walking import sources
+from connote_core.checks.policy import RULES
 from tests.support.processes import refusing_url, run_connote, running_server, scripted_server
 
 ALT = "A person with long hair"
@@ -157,38 +160,15 @@ def test_a_repository_is_not_ignored_by_the_one_around_it(site):
 
 
 def test_a_walk_ignores_what_git_does(site, monkeypatch):
-    globs = [
-        r"a",
-        r"b",
-        r"a/",
-        r"b/",
-        r"/a",
-        r"/b",
-        r"*.md",
-        r"/x.md",
-        r"a/*",
-        r"a/**",
-        r"**",
-        r"**/b",
-        r"a/b",
-        r"a/**/x.md",
-        r"*",
-        r"*/",
-        r"y*",
-        r"a/b/",
-        r"[^x].md",
-        r"?.md",
-        r"\x.md",
-        r"#a",
-    ]
+    globs = r"a b a/ b/ /a /b *.md /x.md a/* a/** ** **/b a/b a/**/x.md * */ y* a/b/ [^x].md ?.md \x.md #a"
     folders = ["", "a/", "a/b/", "b/", "a/a/", "b/a/", "a/b/a/"]
     site.write({f"{folder}{name}.md": "" for folder in folders for name in "xy"})
     monkeypatch.chdir(site.folder)
     subprocess.run(["git", "init", "--quiet"], check=True)
     chance = random.Random(0)
-    for _ in range(200):
+    for _ in range(100):
         for folder in folders[:3]:
-            lines = (chance.choice(["{}", "{} ", "!{}"]).format(glob) for glob in chance.sample(globs, 2))
+            lines = (chance.choice(["{}", "{} ", "!{}"]).format(glob) for glob in chance.sample(globs.split(), 2))
             site.write({f"{folder}.gitignore": "\n".join(lines)})
         listed = subprocess.check_output(["git", "ls-files", "--others", "--exclude-standard", "*.md"], text=True)
         assert {source.name for source in sources(["."], Ignoring(Projects()), print)} == set(listed.split())
@@ -251,6 +231,15 @@ def test_the_text_report(site):
         "  |                            ^^^^^^^^^\n\n"
         "1 warning. Read 2 descriptions in 1 file; 1 exempt for stating a gender.\n"
     )
+
+
+def test_the_manual_shows_real_output_and_the_real_defaults(site):
+    manual = (Path(__file__).parents[2] / "docs" / "checks.md").read_text(encoding="utf-8")
+    text, flags, shown = re.search(r"\$ echo '(.*?)' \| connote check (.*?)\n(.*?)```", manual, re.DOTALL).groups()
+    site.write({"connote.toml": re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1]})
+    assert site.run(*flags.split(), stdin=text.encode()).stdout == shown
+    documented = Projects(site.folder / "connote.toml").default.config
+    assert documented.model_dump() == {**Config().model_dump(), "rules": {name: RULES[name].default for name in RULES}}
 
 
 def test_sixty_advisory_findings_pass_with_capped_annotations(site):

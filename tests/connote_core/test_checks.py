@@ -126,6 +126,7 @@ async def test_suggestions_lean_clearly_less(profiler):
         ("a beard", [], None),
         ("golden brown hair", [], None),
         ("long blonde hair", ["long fair hair"], "long blond hair"),
+        ("light blonde hair", ["light fair hair"], "light light-colored hair"),
         ("a chiselled jaw", ["an angular jaw"], "a chiseled jaw"),
         ("a slender build", ["a slim build", "a slender frame"], "a skinny build"),
     ],

@@ -49,6 +49,7 @@ CASES = [
     ("markdown", "```\n![no](a)\n```\n\n    <img alt=no>\n\n- a\n\n  ~~~\n  ![no](a)\n  ~~~\n`<img alt=no>`", []),
     ("markdown", "<!--\n\n![no](a)\n\n-->\na <!-- ![no](a) <img alt=no> --> ![one](a)", ["one"]),
     ("markdown", '<p>\n<img\n alt="one">\n</p>\n\n1 <b 2 <img alt="two"> \\<img alt=no>', ["one", "two"]),
+    ("markdown", "![one {{a}}]({{ site.url }}/a.png)", ["one ……………"]),
     ("markdown", "<figcaption>\n\none\n\n</figcaption>", ["one"]),
     ("markdown", "---\ntitle: ![no](a)\n---\n# ![one](a) #\n| a | b |\n|-|-|\n| ![two](a) | x |", ["one", "two"]),
     ("markdown", "---\n![one](data:image/svg+xml;x)\n\n---\n", ["one"]),
@@ -119,12 +120,13 @@ def test_a_nameless_file_is_known_by_its_content(kind, source):
     [
         ("jsonl", '{"text": \n{"text": "a"}\n{"text": null}\n{"text": "b"}', Fault, [1, 3], 2),
         ("json", '[\n{"text": "a"}\n{"text": "b"}\n]', Fault, [3], 0),
+        ("json", '[{"text": "a"}, {"text": null}]', Doubt, [1], 1),
         ("json", "[" * 100_000, Fault, [1], 0),
         ("csv", "id,text\n1,a\n2,b,c\n3\n4,d\n", Fault, [3, 4], 2),
         ("html", "<img alt=a>\n<!-- <img alt=b>", Doubt, [2], 1),
         ("jsx", "\nconst a = <img alt='a' <", Doubt, [2], 0),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_what_cannot_be_read_is_named(kind, source, fault, lines, kept):
     faults = [each for each in read(kind, source) if isinstance(each, Fault)]

@@ -65,7 +65,7 @@ def _rewordings(words: list[str]) -> Iterator[str]:
         for nouns, offered in _synonyms().get(word, ()):
             # Only the word next to the noun surely describes it: "golden" in "golden brown hair" does not.
             if words[-1] in nouns and place >= len(words) - 2:
-                for other in (other for other in offered if other not in words):
+                for other in (other for other in offered if other.partition("-")[0] not in words):
                     reworded = " ".join([*words[:place], other, *words[place + 1 :]])
                     yield _ARTICLE.sub(lambda article: "an " if article[1] in "aeiou" else "a ", reworded)
 

@@ -12,13 +12,13 @@ from connote_core.readers.documents.found import UNKNOWN_VALUE, Comment, Descrip
 
 DESCRIBING_ATTRIBUTES = frozenset({"alt", "aria-label", "aria-description"})
 INLINE_TAGS = frozenset({"a", "abbr", "b", "cite", "em", "i", "mark", "small", "span", "strong", "sub", "sup", "wbr"})
+TEMPLATE_CODE = re.compile(r"\{\{[^<{}]{0,500}\}\}|\{%[^<{}]{0,500}%\}|<\?[^<]{0,500}?\?>|<%[^<]{0,500}?%>")
 
 # The standard parser has checked the tag by then, but does not say where its attributes are.
 _TAG_NAME = re.compile(r"<[^\s/>]*")
 _ATTRIBUTE = re.compile(r"""([^\s/>][^\s/>=]*)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?""")
 _BOUND_ATTRIBUTE = re.compile(r"(?:v-bind)?:([\w-]+)(?:\.\w+)*")
 _REFERENCE = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,31});?")
-_TEMPLATE_CODE = re.compile(r"\{\{[^<{}]{0,500}\}\}|\{%[^<{}]{0,500}%\}|<\?[^<]{0,500}?\?>|<%[^<]{0,500}?%>")
 # Python's parser raises on most of what can follow "<![", and on a reference of thousands of digits.
 _UNPARSABLE = re.compile(r"<!\[CDATA\[|\]\]>|<(?=!\[)|&(?=#[0-9]{9})")
 
@@ -32,7 +32,7 @@ class _Event(NamedTuple):
 
 
 def read_html(source: Excerpt) -> Iterator[Found]:
-    source = source.blanked((match.span() for match in _TEMPLATE_CODE.finditer(source.text)), UNKNOWN_VALUE)
+    source = source.blanked((match.span() for match in TEMPLATE_CODE.finditer(source.text)), UNKNOWN_VALUE)
     source = source.blanked(match.span() for match in _UNPARSABLE.finditer(source.text))
     events = _Parser().events(source.text)
     svg_depth = 0

@@ -10,7 +10,7 @@ from json.decoder import scanstring  # type: ignore[attr-defined]
 from json.scanner import py_make_scanner  # type: ignore[attr-defined]
 
 from connote_core.readers.documents.excerpt import Excerpt
-from connote_core.readers.documents.found import DataOptions, Description, Fault, Found
+from connote_core.readers.documents.found import DataOptions, Description, Doubt, Fault, Found
 from connote_core.readers.json_records import JSON_ERRORS, json_fault
 
 _ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\.")
@@ -64,6 +64,10 @@ class _JsonFile:
             yield from descriptions
             if not descriptions and len(values) > 1:
                 yield Fault(offset, "the record has no description, or one that is not a string")
+            elif not self._options.may_be_unrelated and isinstance(value, list):
+                bare = sum(not any(self._descriptions(record)) for record in value)
+                if bare:
+                    yield Doubt(offset, f"{bare:,} of {len(value):,} records have no description")
 
     def _values(self, text: str) -> Iterator[tuple[int, object]]:
         """One value, or many. Where each has a line of its own, a bad one spoils only itself."""

@@ -55,7 +55,7 @@ class _Script:
                 in_svg = in_svg or tag.lower() == "svg"
                 if holds_a_description(tag, in_svg=in_svg):
                     yield Description(self._content(node).as_one_line(), self._source.starts[node.start_byte])
-            elif doubts and node.is_error and _MAY_DESCRIBE.search(self._excerpt(node).text):
+            elif doubts and node.is_error and node.start_byte < len(self._source):
                 doubts = False
                 yield Doubt(self._source.starts[node.start_byte], "a syntax error may hide descriptions")
             pending += [(child, in_svg) for child in reversed(node.named_children)]

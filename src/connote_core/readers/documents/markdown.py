@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import accumulate
 
@@ -11,7 +12,7 @@ from markdown_it.token import Token
 
 from connote_core.readers.documents.excerpt import Excerpt
 from connote_core.readers.documents.found import UNKNOWN_VALUE, Comment, Description, Found
-from connote_core.readers.documents.html import DESCRIBING_ATTRIBUTES, read_html, unescaped
+from connote_core.readers.documents.html import DESCRIBING_ATTRIBUTES, TEMPLATE_CODE, read_html, unescaped
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[\"'#\w-]+ ?[:= ]).*?\n\1[ \t]*$", re.DOTALL | re.MULTILINE)
 _INLINE_SYNTAX = re.compile(
@@ -27,6 +28,8 @@ _InlineRule = Callable[[StateInline, bool], bool]
 
 
 def read_markdown(source: Excerpt) -> Iterator[Found]:
+    # Filled with no spaces, so that "![…]({{ site.url }}/a.png)" is an image, as it will be when the site is built.
+    source = replace(source, text=TEMPLATE_CODE.sub(lambda code: UNKNOWN_VALUE * len(code[0]), source.text))
     images, markup = _images_and_markup(source, is_mdx=False)
     yield from images
     yield from read_html(markup)
@@ -46,12 +49,13 @@ def _images_and_markup(source: Excerpt, *, is_mdx: bool) -> tuple[list[Descripti
     """The second is the document for a reader of tags: it has no code, no images, and no "<" that is only text."""
     if front_matter := _FRONT_MATTER.match(source.text):
         source = source[front_matter.end() :]
+    source = replace(source, text=source.text.replace("\0", "\ufffd"))  # As the parser will.
     parser = _parser(is_mdx=is_mdx)
     references: dict[str, object] = {}
     line_starts = list(accumulate((len(line) + 1 for line in source.text.split("\n")), initial=0))
     images: list[Description] = []
     markup: list[Excerpt] = []
-    for block in parser.parse(source.text.replace("\0", " "), references):
+    for block in parser.parse(source.text, references):
         if block.type not in ("inline", "html_block") or block.map is None:
             continue
         content = _located(block.content, source, line_starts[block.map[0]])
