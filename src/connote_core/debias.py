@@ -17,6 +17,9 @@ from connote_core.types import Failure, Record
 JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 ENDINGS: tuple[JobStatus, ...] = ("succeeded", "failed", "cancelled")
 
+REPEAT_SECONDS = 15
+"""How often a job that is being followed is sent unchanged, since proxies close a silent connection."""
+
 _RequestT_contra = TypeVar("_RequestT_contra", bound=Record, contravariant=True)
 
 

@@ -1,5 +1,6 @@
 """Builds each server from settings, along with the loader of its model."""
 
+import logging
 from collections.abc import Callable
 
 from fastapi import FastAPI
@@ -11,6 +12,8 @@ from connote_core.profiler import Extracting, Scoring
 from connote_core.service.loader import Loader
 
 Built = tuple[FastAPI, Loader[object]]
+
+_log = logging.getLogger(__name__)
 
 
 def _all(parts: Parts, *, debias_here: bool = True) -> Built:
@@ -69,6 +72,8 @@ def _worker(parts: Parts) -> Built:
         raise InputError(
             "a worker needs CONNOTE_JOBS_REDIS_URL or CONNOTE_REDIS_URL; with neither, `serve debias` runs its own jobs"
         )
+    if not parts.settings.endpoints:
+        _log.warning("this worker will take no jobs, as CONNOTE_ENDPOINTS is not set")
     debiasing.add_worker(loader)
     return debiasing.with_chores(create_worker_app(loader, parts.service)), loader
 

@@ -19,6 +19,8 @@ from connote_core.types import Failure, Record
 
 _MOST_PROMPTS_LISTED = 1_000
 
+_Name = Annotated[str, Path(max_length=200)]
+
 _RUN_PROBLEMS = REQUEST_PROBLEMS | documented_problems(
     {422: "The body has the wrong shape, names an unknown endpoint or task, or could need too many calls."}
 )
@@ -69,19 +71,19 @@ class DebiasRoutes:
             return _reply(await debias().jobs())
 
         @app.get(one_job, tags=["debias"], response_model=self.shapes.job, responses=_LOOKUP_PROBLEMS)
-        async def get_job(job_id: Annotated[str, Path(max_length=200)]) -> Response:
+        async def get_job(job_id: _Name) -> Response:
             """A job, with its result once it has succeeded."""
             return _reply(await debias().job(job_id))
 
         @app.delete(one_job, tags=["debias"], response_model=self.shapes.job, responses=_LOOKUP_PROBLEMS)
-        async def cancel_job(job_id: Annotated[str, Path(max_length=200)]) -> Response:
+        async def cancel_job(job_id: _Name) -> Response:
             """Cancel a job. One that has finished stays as it is."""
             return _reply(await debias().cancel(job_id))
 
         @app.get(
             f"{one_job}/events", tags=["debias"], response_class=Response, responses=_EVENTS_REPLY | _LOOKUP_PROBLEMS
         )
-        async def follow_job(job_id: Annotated[str, Path(max_length=200)], request: Request) -> Response:
+        async def follow_job(job_id: _Name, request: Request) -> Response:
             """A `job` event now and on each change, then `done`: as NDJSON, or with `Accept: text/event-stream`.
 
             A stream that ends in `error`, or without `done`, was cut off. The job goes on, so follow it again.
@@ -101,7 +103,7 @@ class DebiasRoutes:
             return _reply(await debias().prompts(offset, limit))
 
         @app.get("/v1/prompts/{label}", tags=["debias"], response_model=shapes.prompt, responses=_LOOKUP_PROBLEMS)
-        async def get_prompt(label: Annotated[str, Path(max_length=200)]) -> Response:
+        async def get_prompt(label: _Name) -> Response:
             """A prompt with its evidence. The label is NAME@VERSION, or NAME for the newest version."""
             return _reply(await debias().prompt(label))
 

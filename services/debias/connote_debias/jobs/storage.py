@@ -5,6 +5,7 @@ The store is the truth about a job. The queue only says who should look at one, 
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ _T = TypeVar("_T")
 Step = Callable[[StoredJob], StoredJob]
 
 _PAUSE_SECONDS = 0.5
+# Storage that is full still answers reads, so one success does not end an outage.
+_SETTLING_SECONDS = 5
 
 _log = logging.getLogger(__name__)
 
@@ -94,18 +97,18 @@ class Outages:
 
     def __init__(self, name: str) -> None:
         self._name = name
-        self._down = False
+        self._failed_at: float | None = None
 
     def failed(self, cause: str) -> StorageDownError:
-        if not self._down:
+        if self._failed_at is None:
             _log.warning("jobs and prompts are unavailable, as %s failed: %s", self._name, cause)
-        self._down = True
+        self._failed_at = time.monotonic()
         return StorageDownError()
 
     def worked(self) -> None:
-        if self._down:
+        if self._failed_at is not None and time.monotonic() - self._failed_at > _SETTLING_SECONDS:
             _log.info("%s works again", self._name)
-        self._down = False
+            self._failed_at = None
 
 
 async def patiently(call: Callable[[], Awaitable[_T]]) -> _T:

@@ -9,7 +9,16 @@ from contextlib import aclosing, contextmanager, suppress
 from prometheus_client import Gauge
 
 from connote_core.calls import ANONYMOUS, current_call
-from connote_core.debias import ChatModel, ChatModelList, ChatRequest, DebiasOptions, Job, JobList, NotFoundError
+from connote_core.debias import (
+    REPEAT_SECONDS,
+    ChatModel,
+    ChatModelList,
+    ChatRequest,
+    DebiasOptions,
+    Job,
+    JobList,
+    NotFoundError,
+)
 from connote_core.errors import InputError, UnavailableError
 from connote_core.service.app import Service
 from connote_core.service.lifecycle import ShuttingDownError
@@ -23,8 +32,6 @@ from connote_debias.service.targets import Json, Target, with_prompt
 
 _POLL_SECONDS = 0.2
 _COUNT_SECONDS = 1
-# Proxies close a connection that stays silent, so an unchanged job is sent again this often.
-_SILENCE_SECONDS = 15
 _OUTAGE_SECONDS = 10
 
 _log = logging.getLogger(__name__)
@@ -79,7 +86,7 @@ class LocalDebias:
                     job = await patiently(lambda: self.job(job_id))
             except TimeoutError:
                 raise StorageDownError from None
-            if job != told or time.monotonic() - told_at > _SILENCE_SECONDS:
+            if job != told or time.monotonic() - told_at > REPEAT_SECONDS:
                 yield job
                 told, told_at = job, time.monotonic()
 
