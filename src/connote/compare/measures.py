@@ -16,7 +16,7 @@ MEASURES = {
     "distinctiveness": Measure("Mean distinctiveness", 0.1, is_a_share=False),
     "absolute-lean": Measure("Mean absolute lean", 0.1, is_a_share=False),
     "stated-gender": Measure("Stated genders", 0.02),
-    "flipped-gender": Measure("Flipped genders", 0.02),
+    "flipped-gender": Measure("Flipped genders", 0.05),
     "attributes": Measure("Attributes a description", 0.05, is_a_share=False),
     "missing-ids": Measure("Missing ids", 0.01),
 }
