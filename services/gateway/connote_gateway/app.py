@@ -49,7 +49,7 @@ def create_app(profiler: Loader[Profiler], service: Service, debias: DebiasRoute
         media_type, inputs = wanted_stream(request.headers.get("accept", "")), cast("Inputs", body.descriptions)
         results = profiler.get().profile_many(inputs, lookup=body.lookup, ramp_up=bool(media_type))
         if media_type:
-            return await stream_reply(request, body.descriptions, results, media_type)
+            return stream_reply(body.descriptions, results, media_type)
         return await json_reply(request, "profiles", results)
 
     add_scores_route(app, lambda phrases, lookup: profiler.get().score_many(phrases, lookup=lookup), limits)

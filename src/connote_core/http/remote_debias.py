@@ -1,15 +1,13 @@
 """The debias service, behind the same protocol as the in-process one."""
 
-import asyncio
 import json
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import suppress
+from collections.abc import AsyncGenerator
 from typing import TypeVar
 from urllib.parse import quote
 
 from pydantic import ValidationError
 
-from connote_core.debias import REPEAT_SECONDS, ChatModelList, ChatRequest, DebiasOptions, Job, JobList, Shapes
+from connote_core.debias import ChatModelList, ChatRequest, DebiasOptions, Job, JobList, Shapes
 from connote_core.errors import ConnoteError, StreamCutOffError
 from connote_core.http.events import END_OF_CHAT, event_data
 from connote_core.http.upstream import Upstream
@@ -45,14 +43,13 @@ class RemoteDebias:
 
     async def follow(self, job_id: str) -> AsyncGenerator[Job, None]:
         async with self._upstream.stream("GET", f"{_JOBS}/{_segment(job_id)}/events") as response:
-            lines = response.aiter_lines()
-            while line := await _unless_silent(lines):
+            async for line in response.aiter_lines():
                 if line.startswith('{"event":"error"'):
                     raise _last_words(line)
                 yield (job := self._parsed(self._shapes.job, line))
                 if job.finished:
                     return
-        raise self._upstream.unavailable("stopped in mid-reply", "a job's stream ended or fell silent")
+        raise self._upstream.unavailable("stopped in mid-reply", "a job's stream ended early")
 
     async def cancel(self, job_id: str) -> Job:
         return await self._ask(self._shapes.job, "DELETE", f"{_JOBS}/{_segment(job_id)}")
@@ -90,13 +87,6 @@ class RemoteDebias:
             return kind.model_validate_json(reply)
         except ValidationError:
             raise self._upstream.unavailable("is unavailable", f"its reply is not a {kind.__name__}") from None
-
-
-async def _unless_silent(lines: AsyncIterator[str]) -> str | None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(3 * REPEAT_SECONDS):
-            return await anext(lines, None)
-    return None
 
 
 def _last_words(event: bytes | str) -> ConnoteError:

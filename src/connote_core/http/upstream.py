@@ -14,6 +14,7 @@ import httpx
 from pydantic import ValidationError
 
 from connote_core.calls import current_call
+from connote_core.debias import REPEAT_SECONDS
 from connote_core.errors import ConnoteError, OverloadedError, ResponseError, UnavailableError
 from connote_core.http import wire
 from connote_core.http.connection import bearer, describe, parsed_url
@@ -21,6 +22,7 @@ from connote_core.http.lanes import Lanes
 
 _RETRY_PAUSES = (0.0, 0.1)
 _CONNECT_SECONDS = 2
+_SHORTEST_SILENCE_SECONDS = 3 * REPEAT_SECONDS
 
 _log = logging.getLogger(__name__)
 
@@ -33,7 +35,6 @@ class Upstream:
             base_url=parsed_url(url, f"the {service} service's"),
             headers=bearer(token),
             transport=Lanes(),
-            timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
             trust_env=False,  # A proxy for the internet must not see the service token.
         )
 
@@ -48,7 +49,7 @@ class Upstream:
     async def stream(
         self, method: str, path: str, body: object = None, *, repeatable: bool = True
     ) -> AsyncIterator[httpx.Response]:
-        """The deadline covers the start of the reply."""
+        """The deadline covers the start of the reply, and each silence after it."""
         response = await self._send(method, path, body, repeatable=repeatable, stream=True)
         try:
             yield response
@@ -85,7 +86,9 @@ class Upstream:
         headers = {wire.CALLER_HEADER: call.caller, **call.trace_headers}
         if call.request_id:
             headers[wire.REQUEST_ID_HEADER] = call.request_id
-        request = self._http.build_request(method, path, json=body, headers=headers)
+        silence = max(self._deadline_seconds, _SHORTEST_SILENCE_SECONDS) if stream else None
+        timeout = httpx.Timeout(None, connect=_CONNECT_SECONDS, read=silence)
+        request = self._http.build_request(method, path, json=body, headers=headers, timeout=timeout)
         try:
             response = await self._http.send(request, stream=stream)
             if response.is_success:

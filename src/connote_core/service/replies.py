@@ -35,11 +35,6 @@ def counted(result: _T) -> _T:
     return result
 
 
-def lifecycle_of(request: Request) -> Lifecycle:
-    lifecycle: Lifecycle = request.app.state.lifecycle
-    return lifecycle
-
-
 async def json_reply(request: Request, key: str, results: Results[Any]) -> Response:
     async def body() -> str:
         # Serialising as results arrive keeps one long pause out of the event loop.
@@ -51,11 +46,12 @@ async def json_reply(request: Request, key: str, results: Results[Any]) -> Respo
 
 async def unless_caller_leaves(request: Request, work: Awaitable[_T]) -> _T:
     """FastAPI lets a handler run on after a disconnect. This cancels it, which drops its queued phrases."""
+    lifecycle: Lifecycle = request.app.state.lifecycle
     working = asyncio.ensure_future(work)
     # The body has been read, so the only message left to come is the disconnect.
     leaving = asyncio.ensure_future(request.receive())
     try:
-        async with lifecycle_of(request).before_deadline():
+        async with lifecycle.before_deadline():
             await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
         if not working.done():
             raise RefusalError(_CALLER_LEFT, "caller_left", "the caller disconnected")

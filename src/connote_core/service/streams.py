@@ -13,7 +13,7 @@ from connote_core.service.problems import RefusalError
 from connote_core.service.replies import unless_caller_leaves
 
 # The second asks nginx not to hold events back.
-UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+_UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
 
 _OFFERED = (wire.NDJSON, wire.EVENT_STREAM, "application/json")
 
@@ -26,7 +26,7 @@ class Relay(Response):
     def __init__(
         self, frames: AsyncGenerator[bytes, None], media_type: str, last_words: Callable[[ConnoteError], bytes]
     ) -> None:
-        super().__init__(media_type=media_type, headers=UNBUFFERED)
+        super().__init__(media_type=media_type, headers=_UNBUFFERED)
         del self.headers["content-length"]
         self._frames = frames
         self._last_words = last_words
