@@ -46,7 +46,7 @@ def _add_counts(report: Report, corpus: RatedCorpus, mentions: DataFrame, used: 
     report.findings += [
         f"{counted(len(mentions), 'mention')} in {counted(len(corpus.rated), 'book')} of {counted(words, 'word')}, "
         f"rated by {corpus.model}.",
-        f"Leaving out {len(mentions) - len(used):,} that are negated or out of domain: {subjects}.",
+        f"Analysed: {subjects}. Left out as negated or out of domain: {len(mentions) - len(used):,}.",
     ]
     if corpus.failed:
         report.findings.append(

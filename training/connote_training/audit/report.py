@@ -92,7 +92,8 @@ class _Audit:
             "Agreement with people",
             "Against the human means, with abstentions left out, and with intervals from resampling attributes. A "
             "model above the first ceiling predicts the means better than one rater does. None can expect to pass "
-            "the second. In the table, lean is the woman rating minus the man rating.",
+            "the second. Where a model gave one rating throughout, r is undefined. In the table, lean is the woman "
+            "rating minus the man rating.",
         )
         report.figure(_plot_runs(self._measure("r"), "Correlation with the human means", x="Pearson's r", lines=lines))
         report.figure(_plot_runs(self._measure("rmse"), "Error", x="RMSE in rating points"))

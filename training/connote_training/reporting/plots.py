@@ -90,7 +90,7 @@ def dot_plot(
             ]
         grid[0].set_yticks(range(len(row_names)), map(_short, row_names))
         grid[0].set(ylabel=_short(y), ylim=(len(row_names) - 0.5, -0.5))
-        grid[0].xaxis.set_major_locator(MaxNLocator(max(10 // len(grid), 3), steps=[1, 2, 5, 10]))
+        grid[0].xaxis.set_major_locator(MaxNLocator(min(13 // len(grid), 10), steps=[1, 2, 5, 10]))
         if percent:
             grid[0].xaxis.set_major_formatter(lambda share, _: f"{share * 100:zg}%")
         intervals = "with 95% intervals" if points["low"].notna().any() else "with too few data for 95% intervals"
@@ -137,7 +137,7 @@ def _draw_dots(axes: Axes, points: DataFrame, rows: list[str], marks: dict[str, 
         heights = np.array([rows.index(row) for row in own["row"]], dtype=float)
         heights += dodge * (place - (len(marks) - 1) / 2) * 0.75 / len(marks)
         axes.hlines(heights, own["low"], own["high"], color=colour, linewidth=1.6)
-        axes.plot(own["value"], heights, linestyle="", color=colour, marker=marker, markersize=5)
+        axes.plot(own["value"], heights, linestyle="", color=colour, marker=marker, markersize=6)
     for place in range(0, len(rows), 2):
         axes.axhspan(place - 0.5, place + 0.5, color="#f6f6f6", linewidth=0, zorder=0)
     axes.grid(axis="x")
