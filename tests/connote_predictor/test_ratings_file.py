@@ -23,6 +23,18 @@ def test_means_and_single_ratings(tmp_path, content):
 
 
 @pytest.mark.parametrize(
+    "content",
+    [
+        "attribute,woman,man,nonbinary,raters_woman,raters_man,raters_nonbinary\njaw,2,6,4,2,1,1\n",
+        "attribute,target,rating,female\njaw,woman,2,0\njaw,woman,2,1\njaw,man,6,1\njaw,nonbinary,4,0\n",
+    ],
+)
+def test_how_many_raters_are_behind_each_mean(tmp_path, content):
+    (tmp_path / "a.csv").write_text(content)
+    assert read_ratings(tmp_path)["jaw"].raters == (2, 1, 1)
+
+
+@pytest.mark.parametrize(
     ("content", "cause"),
     [
         ("", "holds no ratings"),

@@ -90,7 +90,7 @@ def _file_cells(path: Path) -> list[_Cell]:
 
 
 def _raters(entry: Entry) -> float:
-    if entry.target not in entry.row:
+    if not all(target in entry.row for target in TARGETS):
         return 1
     stated = entry.row.get(f"raters{entry.target}")
     if stated and not (stated.isdecimal() and int(stated) > 0):
