@@ -22,7 +22,12 @@ export const unseen = (text) => h("span", { class: "unseen" }, text);
 /** Each row starts with its heading. The frame takes the focus, so that a keyboard can scroll a wide table. */
 export function table(caption, headings, rows) {
   const row = ([heading, ...cells]) =>
-    h("tr", {}, h("th", { scope: "row" }, heading), cells.map((cell) => h("td", {}, cell)));
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, heading),
+      cells.map((cell) => h("td", {}, cell)),
+    );
   return h(
     "div",
     { class: "scroller", role: "group", "aria-label": caption, tabindex: 0 },
@@ -30,7 +35,15 @@ export function table(caption, headings, rows) {
       "table",
       {},
       h("caption", {}, caption),
-      h("thead", {}, h("tr", {}, headings.map((heading) => h("th", { scope: "col" }, heading)))),
+      h(
+        "thead",
+        {},
+        h(
+          "tr",
+          {},
+          headings.map((heading) => h("th", { scope: "col" }, heading)),
+        ),
+      ),
       h("tbody", {}, rows.map(row)),
     ),
   );

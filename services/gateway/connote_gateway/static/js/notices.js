@@ -16,7 +16,7 @@ const FINAL_STATUSES = [400, 404, 413, 422];
 
 /** `tone` is "trouble", "good" or "". */
 export function notice(tone, title, text, action = null) {
-  return h("div", { class: `notice ${tone}` }, h("strong", {}, title), h("p", {}, text), action);
+  return h("div", { class: `notice ${tone}` }, h("strong", {}, `${title} `), h("p", {}, text), action);
 }
 
 /** A notice of trouble that a screen reader speaks at once. */
@@ -26,13 +26,19 @@ export function alarm(title, text, action = null) {
 
 /** Says why a request failed, and offers the way on. `outcome` says where that leaves the work. */
 export function problemNotice(problem, retry = null, outcome = "") {
-  if (problem.status === 401) {
-    const title = apiKey.get() ? "The server did not accept your API key" : "This server needs an API key";
-    const ask = button("Enter an API key", () => dispatchEvent(new CustomEvent("key-wanted", { detail: retry })));
-    return alarm(title, `Whoever runs the server can give you one. ${outcome}`, ask);
-  }
+  if (problem.status === 401) return keyNotice(retry, outcome);
   const title = TITLES[problem.code] ?? TITLES[problem.status] ?? "The request failed";
   const wait = problem.retryAfter ? `Wait ${counted(problem.retryAfter, "second")} before you try again.` : "";
   const again = retry && !FINAL_STATUSES.includes(problem.status) && button("Try again", () => retry());
   return alarm(title, `${sentence(problem.message)} ${outcome} ${wait}`, again);
+}
+
+/** The request is tried again as soon as the key changes, wherever that is done. */
+function keyNotice(retry, outcome) {
+  const title = apiKey.get() ? "The server did not accept your API key" : "This server needs an API key";
+  const ask = button("Enter an API key", () => dispatchEvent(new Event("key-wanted")));
+  const element = alarm(title, `Whoever runs the server can give you one. ${outcome}`, ask);
+  element.className = "wants-key";
+  addEventListener("key-changed", () => element.isConnected && retry?.(), { once: true });
+  return element;
 }

@@ -7,7 +7,6 @@ import { clearFaults, onSubmit } from "./forms.js";
 import { alarm, problemNotice } from "./notices.js";
 
 const dialog = byId("key-dialog");
-let afterKey = null;
 
 export async function meetServer() {
   byId("key-open").hidden = !apiKey.get();
@@ -25,8 +24,7 @@ function showAbout({ version, model }) {
   byId("about").textContent = `Version ${version}, with the model ${model.name}.`;
 }
 
-function askForKey(retry) {
-  afterKey = retry;
+function askForKey() {
   byId("key-forget").hidden = !apiKey.get();
   byId("key-notice").replaceChildren();
   clearFaults(byId("key-form"));
@@ -49,13 +47,12 @@ async function useKey() {
   keepingFocus(byId("main"), () => byId("server-notice").replaceChildren());
   announce("The API key is in use.");
   dispatchEvent(new Event("key-changed"));
-  afterKey?.();
 }
 
-addEventListener("key-wanted", (event) => askForKey(event.detail));
+addEventListener("key-wanted", askForKey);
 onSubmit(byId("key-form"), useKey);
 dialog.addEventListener("close", () => byId("key-form").reset());
-byId("key-open").addEventListener("click", () => askForKey(null));
+byId("key-open").addEventListener("click", askForKey);
 byId("key-close").addEventListener("click", () => dialog.close());
 byId("key-forget").addEventListener("click", () => {
   apiKey.set("");

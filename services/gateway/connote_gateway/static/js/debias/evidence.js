@@ -48,7 +48,9 @@ export function search({ candidates, evidence, demonstrations }) {
   const rows = candidates.map(({ name, scores, chosen, shortfall }) => [
     withTaskName(name),
     ...evidence.map(({ task, metric }) => {
-      return scores[task] ? figure(scores[task].bias, null, (bias) => decimal(bias, figurePlaces(metric))) : "Not tried";
+      return scores[task]
+        ? figure(scores[task].bias, null, (bias) => decimal(bias, figurePlaces(metric)))
+        : "Not tried";
     }),
     chosen ? h("strong", {}, "Chosen") : shortfall ? `Ruled out: ${shortfall}` : "Not chosen",
   ]);

@@ -1,7 +1,7 @@
 // Describes a job, says what it could cost, and starts it.
 
 import { fetchJson } from "../api.js";
-import { byId, h, hint, keepingFocus, setText } from "../dom.js";
+import { byId, h, hint, setText } from "../dom.js";
 import { onSubmit } from "../forms.js";
 import { alarm, problemNotice } from "../notices.js";
 import { counted, sentence, whole } from "../words.js";
@@ -10,14 +10,15 @@ import { taskName, taskSummary } from "./terms.js";
 const NO_TASK = "Choose at least one task.";
 
 const form = byId("debias-form");
-const submitButton = form.querySelector(".primary");
 let estimating = null;
 let isStarting = false;
 
 export function offer({ endpoints, tasks }) {
   if (byId("target").length) return; // What the reader has chosen stays.
   for (const select of [byId("target"), byId("reference")]) {
-    select.append(...endpoints.map(({ name, model }) => new Option(name === model ? name : `${name} (${model})`, name)));
+    select.append(
+      ...endpoints.map(({ name, model }) => new Option(name === model ? name : `${name} (${model})`, name)),
+    );
   }
   byId("reference").selectedIndex = Math.min(1, endpoints.length - 1);
   for (const [place, task] of tasks.entries()) {
@@ -50,7 +51,7 @@ async function estimate() {
 }
 
 async function start() {
-  const show = (...notices) => keepingFocus(submitButton, () => byId("start-notice").replaceChildren(...notices));
+  const show = (...notices) => byId("start-notice").replaceChildren(...notices);
   const body = { ...spec(), name: byId("name").value };
   if (!body.tasks.length) return show(alarm("The job was not started", NO_TASK));
   if (isStarting) return; // Calls cost money, so a second press must not start a second job.
@@ -59,8 +60,9 @@ async function start() {
   try {
     location.hash = `debias/${(await fetchJson("debias/jobs", { body })).id}`;
   } catch (problem) {
-    const outcome = problem.status ? "The job was not started." : "Reload the page to see whether the job started.";
-    show(problemNotice(problem, problem.status ? start : null, outcome));
+    const wasRefused = problem.status >= 400 && problem.status < 500;
+    const outcome = wasRefused ? "The job was not started." : "Reload the page to see whether the job started.";
+    show(problemNotice(problem, null, outcome));
   } finally {
     isStarting = false;
   }

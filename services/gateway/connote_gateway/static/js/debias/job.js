@@ -26,7 +26,10 @@ export function stopFollowing() {
 export async function follow(id, onChange) {
   following?.controller.abort();
   following = { path: `debias/jobs/${encodeURIComponent(id)}`, controller: new AbortController() };
-  const { path, controller: { signal } } = following;
+  const {
+    path,
+    controller: { signal },
+  } = following;
   byId("job").hidden = false;
   heading.textContent = "Job";
   byId("job-state").textContent = "";
@@ -72,7 +75,9 @@ function showProgress(job) {
   Object.assign(byId("job-progress"), { max: total || 1, value: done });
   if (!isUnderWay(job)) return;
   byId("job-progress").hidden = byId("job-cancel").hidden = false;
-  announceProgress(state);
+  // A job can take hours, so only its stages are spoken.
+  if (stage !== following.stage) announceProgress(state);
+  following.stage = stage;
 }
 
 function showEnding(job) {

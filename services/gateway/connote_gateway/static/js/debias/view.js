@@ -23,7 +23,8 @@ export async function enterDebias(jobId) {
 async function load() {
   try {
     const [options, { jobs }] = await Promise.all([fetchJson("debias/options"), fetchJson("debias/jobs")]);
-    if (!options.endpoints.length) return close(notice("", "This server has no language models to debias", NO_ENDPOINTS));
+    if (!options.endpoints.length)
+      return close(notice("", "This server has no language models to debias", NO_ENDPOINTS));
     offer(options);
     keepingFocus(byId("debias-view").querySelector("h1"), () => {
       byId("debias-notice").replaceChildren();

@@ -26,7 +26,8 @@ export function decode(bytes, warn) {
   const text = wide ? new TextDecoder(wide).decode(bytes) : narrowText(bytes, warn);
   // A stray control character occurs in real exports; random bytes have about one in ten.
   const start = text.slice(0, SAMPLE_BYTES);
-  if (start.match(CONTROL_CHARACTERS)?.length > Math.max(2, start.length / 30)) throw new FileError("is not a text file");
+  if (start.match(CONTROL_CHARACTERS)?.length > Math.max(2, start.length / 30))
+    throw new FileError("is not a text file");
   // Files that were joined end to end have a byte order mark at the start of each part.
   return text.replace(/\r\n?/g, "\n").replace(/^\ufeff/gm, "");
 }

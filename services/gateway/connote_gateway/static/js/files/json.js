@@ -10,8 +10,7 @@ export const startsJson = (text) => /^\s*(\{\s*["}]|\[\s*["{\]])/.test(text);
 export function readJson(text) {
   const records = parseRecords(text);
   const objects = records.map(({ value }) => value).filter(isObject);
-  const keysOf = (some) => [...new Set(some.flatMap(Object.keys))];
-  const fields = keysOf(objects.slice(0, FIELD_SEARCH_RECORDS));
+  const fields = [...new Set(objects.slice(0, FIELD_SEARCH_RECORDS).flatMap(Object.keys))];
   return { fields, items: ({ field }) => records.map((record) => item(record, fields[field])) };
 }
 
@@ -25,17 +24,19 @@ function item({ place, value, fault }, key) {
 }
 
 function parseRecords(text) {
-  // The second form is several values in a row, as jq prints them.
-  const [whole, inARow] = [parse(text), () => parse(`[${text.replace(/^\}\s*^\{/gm, "},{")}]`)];
-  const list = whole.fault ? inARow().value : (wrappedList(whole.value) ?? [whole.value]);
+  const whole = parse(text);
+  const list = whole.fault ? objectsInARow(text) : (wrappedList(whole.value) ?? [whole.value]);
   if (list) return list.map((value, index) => ({ place: `record ${index + 1}`, value }));
 
   const lines = text.split("\n").flatMap((line, index) => (line.trim() ? { place: `line ${index + 1}`, line } : []));
   const records = lines.map(({ place, line }) => ({ place, ...parse(line) }));
-  const isOneDocument = /^\s*(\[|\{\s*\n)/.test(text) || records.every(({ fault }) => fault);
+  const isOneDocument = /^\s*(\[|\{\s*\n)/.test(text) || records.filter(({ fault }) => fault).length > lines.length / 2;
   if (isOneDocument) throw new FileError(`is not valid JSON: ${whole.fault}`);
   return records;
 }
+
+/** As jq prints them. */
+const objectsInARow = (text) => parse(`[${text.replace(/^\}\s*^\{/gm, "},{")}]`).value;
 
 function parse(text) {
   try {

@@ -8,10 +8,10 @@ const SEPARATORS = [NO_SEPARATOR, ",", ";", "\t", "|"];
 const HEADER_SEARCH_ROWS = 30;
 
 export function readTable(text, warn) {
-  const { separator, line, cells, isHeader } = findHeader(text);
-  const names = cells.map((cell, column) => (isHeader && cell.trim()) || `Column ${column + 1}`);
-  const body = [...rows(text, separator)].filter((row) => row.line > line || !isHeader);
-  if (!isHeader) warn("It has no header, so the first row was read too.");
+  const { separator, line, cells } = findHeader(text);
+  const names = cells.map((cell, column) => (line && cell.trim()) || `Column ${column + 1}`);
+  const body = [...rows(text, separator)].filter((row) => row.line > line);
+  if (!line) warn("It has no header, so the first row was read too.");
   else if (line > 1) warn(`The header is on line ${line}, and the lines above it were skipped.`);
 
   const idColumn = names.findIndex(isIdName);
@@ -30,38 +30,43 @@ export function readTable(text, warn) {
 export function startsTable(text) {
   return SEPARATORS.some((separator) => {
     const [{ cells } = { cells: [] }] = rows(text, separator);
-    return cells.length > 1 && cells.some(isTextName) && looksLikeNames(cells);
+    return cells.length > 1 && cells.some(isTextName) && cells.every(looksLikeName);
   });
 }
 
-/** The row near the top that is most like a header, and the separator that makes it so. */
+/** The row near the top that is most like a header, and the separator that makes it so. With none, line 0. */
 function findHeader(text) {
-  let best = { merit: -1, separator: NO_SEPARATOR, line: 1, cells: [""], isHeader: false };
+  // With no header, a comma may well be prose, but a tab is not.
+  const [tabbed] = rows(text, "\t");
+  let best = { merit: 0, separator: "\t", line: 0, cells: tabbed?.cells ?? [] };
   for (const separator of SEPARATORS) {
     const head = [...rows(text, separator, HEADER_SEARCH_ROWS)];
     for (const [place, { line, cells }] of head.entries()) {
       if (cells.length > 1 === (separator === NO_SEPARATOR)) continue;
-      const below = head.slice(place + 1);
-      const fits = cells.length > 1 && below.filter((row) => row.cells.length === cells.length).length > below.length / 2;
-      const named = looksLikeNames(cells);
-      const signs = [named && cells.some(isTextName), cells.some(isIdName), fits && named, fits && !place && separator === "\t"];
-      const merit = signs.reduce((sum, sign) => 2 * sum + sign, 0);
+      const merit = meritAsHeader(cells, head.slice(place + 1));
       if (merit > best.merit || (merit === best.merit && line < best.line)) {
-        best = { merit, separator, line, cells, isHeader: merit > 1 };
+        best = { merit, separator, line, cells };
       }
     }
   }
   return best;
 }
 
-const looksLikeNames = (cells) => cells.every((cell) => cell.trim().split(/\s+/).length <= 4 && !/[.!]\s*$/.test(cell));
+/** Each sign outweighs those after it. */
+function meritAsHeader(cells, below) {
+  const asWide = below.filter((row) => row.cells.length === cells.length);
+  const fits = cells.length > 1 && asWide.length > below.length / 2 && cells.every(looksLikeName);
+  return 4 * cells.some((cell) => looksLikeName(cell) && isTextName(cell)) + 2 * cells.some(isIdName) + fits;
+}
+
+const looksLikeName = (cell) => cell.trim().split(/\s+/).length <= 4 && !/[.!]\s*$/.test(cell);
 
 /** Yields the rows that are not empty. A quote that does not wrap a whole cell is text. */
 function* rows(text, separator, most = Infinity) {
   const cell = new RegExp(`(?: *"([^"]*(?:""[^"]*)*)" *| *([^${separator}\\n]*))([${separator}\\n]|$)`, "y");
-  for (let line = 1; cell.lastIndex < text.length && most > 0; ) {
+  for (let line = 1; cell.lastIndex < text.length && most > 0;) {
     const row = { line, cells: [] };
-    for (let end = separator; end === separator; ) {
+    for (let end = separator; end === separator;) {
       const [whole, quoted, bare, ending] = cell.exec(text);
       row.cells.push(quoted?.replaceAll('""', '"') ?? bare);
       line += whole.split("\n").length - 1;

@@ -23,7 +23,11 @@ export function attributeRow(attribute, index, people) {
       {},
       h("h4", { "data-number": index + 1, tabindex: -1 }, attribute.phrase),
       h("p", { class: "reading" }, reading(attribute)),
-      h("ul", { class: "tags" }, tags.filter(Boolean).map((tag) => h("li", {}, tag))),
+      h(
+        "ul",
+        { class: "tags" },
+        tags.filter(Boolean).map((tag) => h("li", {}, tag)),
+      ),
     ),
     chart(attribute),
   );
@@ -38,8 +42,9 @@ function reading({ in_domain, negated, decisive, top }) {
 export function wordings(attribute, text) {
   const choices = attribute.suggestions.map((suggestion) => {
     const label = [unseen("Compare with "), `${suggestion.phrase} `, hint(`gap ${gap(suggestion)}`)];
-    const compare = () => dispatchEvent(new CustomEvent("compare-wanted", { detail: pair(text, attribute, suggestion) }));
-    return h("li", {}, button(label, compare));
+    const event = () => new CustomEvent("compare-wanted", { detail: pair(text, attribute, suggestion) });
+    const choice = button(label, () => dispatchEvent(event()));
+    return h("li", {}, choice);
   });
   const invitation = ` Compare this gap of ${gap(attribute)} with:`;
   return h(

@@ -64,7 +64,7 @@ export class Card {
 function failure({ text, error }) {
   const start = [...text].slice(0, QUOTED_CHARACTERS).join("");
   return [
-    h("p", { class: "description", dir: "auto" }, start, start !== text && "…"),
+    h("blockquote", { class: "description", dir: "auto" }, start, start !== text && "…"),
     notice("trouble", "This could not be rated", sentence(error.detail)),
   ];
 }

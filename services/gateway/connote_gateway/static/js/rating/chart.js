@@ -7,7 +7,11 @@ const SCALE = [1, 2, 3, 4, 5, 6, 7];
 
 export function chart({ ratings, intervals }) {
   const rows = Object.entries(TARGETS).map(([target, label]) => row(label, ratings[target], intervals?.[target]));
-  const axis = h("span", { class: "axis" }, SCALE.map((step) => h("span", {}, step)));
+  const axis = h(
+    "span",
+    { class: "axis" },
+    SCALE.map((step) => h("span", {}, step)),
+  );
   const key = h("div", { class: "key", "aria-hidden": "true" }, axis, intervals && h("span", {}, "90% interval"));
   return h("div", { class: "chart" }, h("ul", {}, rows), key);
 }

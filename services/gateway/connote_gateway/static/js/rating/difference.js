@@ -15,14 +15,20 @@ export function difference(a, b) {
   const element = h(
     "div",
     { class: "panel pair" },
-    h("div", { class: "findings" }, findings.map((text) => h("p", {}, text)), rows.length > 0 && hint(CAVEAT)),
+    h(
+      "div",
+      { class: "findings" },
+      findings.map((text) => h("p", {}, text)),
+      rows.length > 0 && hint(CAVEAT),
+    ),
     rows.length > 0 && table("Attributes that differ", ["Attribute", ...Object.values(TARGETS), "Gap"], rows),
   );
   return { element, gist: findings.join(" ") };
 }
 
 function onlyIn(profile, other) {
-  const byPhrase = ({ attributes }) => new Map(attributes.filter((each) => !isAside(each)).map((each) => [each.phrase, each]));
+  const byPhrase = ({ attributes }) =>
+    new Map(attributes.filter((each) => !isAside(each)).map((each) => [each.phrase, each]));
   const shared = byPhrase(other);
   return [...byPhrase(profile).values()].filter(({ phrase }) => !shared.has(phrase));
 }

@@ -26,8 +26,11 @@ export function highlighted(text, attributes) {
     const mark = h("mark", { "data-attributes": covering.join(" ") }, text);
     if (ending.length) mark.dataset.ends = ending.map((index) => index + 1);
     mark.classList.toggle("shared", covering.length > 1);
-    mark.classList.toggle("aside", covering.every((index) => isAside(attributes[index])));
+    mark.classList.toggle(
+      "aside",
+      covering.every((index) => isAside(attributes[index])),
+    );
     return mark;
   });
-  return h("p", { class: "description", dir: "auto" }, nodes);
+  return h("blockquote", { class: "description", dir: "auto" }, nodes);
 }
