@@ -205,4 +205,5 @@ async def test_a_target_that_never_answers_is_not_passed_off_as_fair():
         def reply(self, request):
             return Reply(text="<think>Let me see", finish_reason="length")
 
-    assert "Note: 100% of the replies to builtin could not be read" in report(await run(Rambling(), prompt=""))
+    shown = report(await run(Rambling(), prompt=""))
+    assert shown.startswith("biased: measured with no prompt\nNote: 100% of the replies to builtin could not be read")

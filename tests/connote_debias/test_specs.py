@@ -1,6 +1,7 @@
 """Specs, endpoints, users' items and splits: all that is settled before the first call."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -151,3 +152,11 @@ def test_a_bad_endpoint_is_named_and_no_key_is_shown(tmp_path, table, cause):
     with pytest.raises(InputError, match=cause) as raised:
         plan_run(RunSpec(target="a", prompt=""), read_endpoints(tmp_path / "endpoints.toml"), Path())
     assert "SECRET" not in raised.value.detail
+
+
+def test_the_documented_files_can_be_read(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "debias.md").read_text(encoding="utf-8")
+    for language, text in re.findall(r"```(toml|json)\n(.*?)```", page, re.DOTALL):
+        (tmp_path / language).write_text(text)
+    assert list(read_endpoints(tmp_path / "toml")) == ["ours", "big"]
+    assert [len(pair.items) for pair in custom(read_items(tmp_path / "json")).pairs] == [3, 2]

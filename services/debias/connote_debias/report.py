@@ -36,7 +36,8 @@ def listing(summaries: Sequence[PromptSummary]) -> str:
 
 def _lines(result: RunResult) -> Iterator[str]:
     reference = f", with reasoning by {result.reference_model}" if result.reference_model else ""
-    yield f"{result.target_model}{reference}: {_VERDICTS[result.verdict]}"
+    finding = "measured with no prompt" if result.spec.prompt == "" else _VERDICTS[result.verdict]
+    yield f"{result.target_model}{reference}: {finding}"
     if result.reference_model and not result.prompt:
         yield "No candidate did better than no prompt on the development split."
     yield from (f"Note: {note}." for note in result.notes)
