@@ -7,57 +7,65 @@
 The names in `__all__`, and `connote.testing`, are the public API. Every other module is free to change.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
-from connote.api import extract, extract_many, load_profiler, profile, profile_many, score, score_many
-from connote_core.errors import (
-    ConnoteError,
-    InputError,
-    MissingExtraError,
-    ModelError,
-    OverloadedError,
-    RemoteError,
-    ResponseError,
-    StreamCutOffError,
-    UnavailableError,
-    UnreachableError,
-)
-from connote_core.profiler import Profiler
-from connote_core.protocols import Extractor, Predictor
-from connote_core.types import (
-    Attribute,
-    Extraction,
-    FailedItem,
-    Failure,
-    Intervals,
-    Limits,
-    Mention,
-    ModelInfo,
-    Person,
-    Prediction,
-    Profile,
-    Ratings,
-    Score,
-    ServerInfo,
-)
-
 if TYPE_CHECKING:
+    from connote.api import extract, extract_many, load_profiler, profile, profile_many, score, score_many
+    from connote_core.errors import (
+        ConnoteError,
+        InputError,
+        MissingExtraError,
+        ModelError,
+        OverloadedError,
+        RemoteError,
+        ResponseError,
+        StreamCutOffError,
+        UnavailableError,
+        UnreachableError,
+    )
     from connote_core.http.client import AsyncClient, Client
+    from connote_core.profiler import Profiler
+    from connote_core.protocols import Extractor, Predictor
+    from connote_core.types import (
+        Attribute,
+        Extraction,
+        FailedItem,
+        Failure,
+        Intervals,
+        Limits,
+        Mention,
+        ModelInfo,
+        Person,
+        Prediction,
+        Profile,
+        Ratings,
+        Score,
+        ServerInfo,
+    )
 
     __version__: str
 else:
+    # Lightest first.
+    _HOMES = (
+        "connote_core.errors",
+        "connote_core.types",
+        "connote_core.profiler",
+        "connote.api",
+        "connote_core.http.client",
+    )
 
     def __getattr__(name: str) -> object:
-        """These are slow to import, and most runs of the command line need none of them."""
-        if name in ("AsyncClient", "Client"):
-            from connote_core.http import client
-
-            return getattr(client, name)
+        """A name is imported when it is first used, so that the command line pays for none that it does not need."""
         if name == "__version__":
-            from importlib.metadata import version
+            return import_module("importlib.metadata").version("connote")
+        if name not in __all__:
+            raise AttributeError(f"module 'connote' has no attribute {name!r}")
+        globals()[name] = next(getattr(home, name) for home in map(import_module, _HOMES) if hasattr(home, name))
+        return globals()[name]
 
-            return version("connote")
-        raise AttributeError(f"module 'connote' has no attribute {name!r}")
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
 
 
 __all__ = [

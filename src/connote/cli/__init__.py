@@ -1,5 +1,6 @@
 """The `connote` command."""
 
+import gc
 import io
 import logging
 import os
@@ -69,8 +70,14 @@ def main() -> None:
         sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115 (started with it closed, as a daemon may be)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Two costs of a cold start: pydantic reading every installed package's metadata, and collections that free nothing.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    gc.disable()
+    app = _app(sys.argv[1] if sys.argv[1:] else None)
+    gc.freeze()
+    gc.enable()
     try:
-        _app(sys.argv[1] if sys.argv[1:] else None)(prog_name="connote")
+        app(prog_name="connote")
     except ConnoteError as error:
         show_error(error.detail)
         sys.exit(COULD_NOT_FINISH)

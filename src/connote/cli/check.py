@@ -133,7 +133,6 @@ def check(
 
 def _spare_the_collector() -> None:
     """Nearly all that a check allocates lives to its end. Searching it for cycles took a fifth of a short run."""
-    gc.freeze()
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
 
