@@ -1,21 +1,25 @@
 PYTHON ?= python3
 TEXT ?= A person with a firm jaw and long hair.
 export TEXT
+PORT ?= 8000
 
 BASE := .venv
 DEV := .venv-dev
 
 .DEFAULT_GOAL := help
-.PHONY: help run serve test test-install test-slow lint format bench bench-causal gpu-check lock
+.PHONY: help run serve stack test test-install test-slow lint format bench bench-serving bench-causal gpu-check lock
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 run: $(BASE)/installed ## Profile a sentence; change it with TEXT="..."
 	@$(BASE)/bin/connote profile -- "$$TEXT"
 
 serve: $(BASE)/installed ## Serve the HTTP API on 127.0.0.1:8000
 	$(BASE)/bin/connote serve
+
+stack: $(BASE)/installed ## Run the four services, the worker and Redis, from PORT=8000 up
+	@exec $(BASE)/bin/python deploy/stack.py --port $(PORT)
 
 test: $(DEV)/installed ## Run the tests; they need no network
 	$(DEV)/bin/pytest
@@ -40,9 +44,14 @@ format: $(DEV)/installed ## Fix what ruff can
 	$(DEV)/bin/ruff check --fix
 	$(DEV)/bin/ruff format
 
-bench: $(DEV)/installed-bench ## Measure the embedded model and streaming
+bench: $(DEV)/installed-bench ## Measure the embedded model, streaming and the check
 	$(DEV)/bin/python -m benchmarks.lite
 	$(DEV)/bin/python -m benchmarks.streaming
+	$(DEV)/bin/python -m benchmarks.check
+
+bench-serving: $(DEV)/installed-bench .venv-infinity/installed ## Measure the services against their peers, and under overload
+	$(DEV)/bin/python -m benchmarks.serving --infinity .venv-infinity/bin/infinity_emb
+	$(DEV)/bin/python -m benchmarks.overload
 
 bench-causal: $(DEV)/installed ## Measure the transformers backend on SmolLM2-135M
 	$(DEV)/bin/python -m benchmarks.causal
@@ -57,6 +66,8 @@ lock: ## Move constraints.txt to the newest releases, keeping torch's pin
 	.venv-lock/bin/pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt
 	rm -r .venv-lock
 
+include deploy/images.mk
+
 $(BASE)/installed: pyproject.toml constraints.txt
 	@echo "Installing into $(BASE)..." >&2
 	@$(PYTHON) -m venv $(BASE)
@@ -70,4 +81,10 @@ $(DEV)/installed: pyproject.toml constraints.txt
 
 $(DEV)/installed-bench: $(DEV)/installed
 	$(DEV)/bin/pip install --quiet --constraint constraints.txt --editable ".[bench]"
+	@touch $@
+
+# Infinity's dependencies conflict with Connote's.
+.venv-infinity/installed:
+	$(PYTHON) -m venv .venv-infinity
+	.venv-infinity/bin/pip install --quiet "$$(grep '^torch==' constraints.txt)" "infinity-emb[torch,server,logging]==0.0.78"
 	@touch $@
