@@ -5,6 +5,7 @@ PORT ?= 8000
 
 BASE := .venv
 DEV := .venv-dev
+AXE := tests/connote_gateway/page/node_modules/axe-core/axe.min.js
 
 .DEFAULT_GOAL := help
 .PHONY: help run serve stack test test-install test-slow lint format bench bench-serving bench-causal gpu-check lock
@@ -21,7 +22,7 @@ serve: $(BASE)/installed ## Serve the HTTP API on 127.0.0.1:8000
 stack: $(BASE)/installed ## Run the four services, the worker and Redis, from PORT=8000 up
 	@exec $(BASE)/bin/python deploy/stack.py --port $(PORT)
 
-test: $(DEV)/installed ## Run the tests; they need no network
+test: $(DEV)/installed $(AXE) ## Run the tests; they need no network
 	$(DEV)/bin/pytest
 
 test-install: ## Install as a user would, with no constraints, and run the model
@@ -82,6 +83,10 @@ $(DEV)/installed: pyproject.toml constraints.txt
 $(DEV)/installed-bench: $(DEV)/installed
 	$(DEV)/bin/pip install --quiet --constraint constraints.txt --editable ".[bench]"
 	@touch $@
+
+# Without it, the page's accessibility tests skip.
+$(AXE): tests/connote_gateway/page/package-lock.json
+	if command -v npm > /dev/null && npm ci --silent --ignore-scripts --prefix $(<D); then touch $@; fi
 
 # Infinity's dependencies conflict with Connote's.
 .venv-infinity/installed:
