@@ -59,10 +59,7 @@ class StoredPrompt(StoredRecord):
         )
 
 
-class PromptStore(Protocol):
-    async def save(self, owner: str, name: str, result: RunResult) -> StoredPrompt:
-        """Add the next version of a name, counting from 1."""
-
+class PromptShelf(Protocol):
     async def get(self, owner: str, name: str, version: int | None = None) -> StoredPrompt:
         """Return that version, or else the newest. Raises `PromptNotFoundError`."""
 
@@ -92,6 +89,7 @@ class DiskPrompts:
         self._folder = folder
 
     async def save(self, owner: str, name: str, result: RunResult) -> StoredPrompt:
+        """Add the next version of a name, counting from 1."""
         return await asyncio.to_thread(_save, self._folder_of(owner) / checked_name(name), result)
 
     async def get(self, owner: str, name: str, version: int | None = None) -> StoredPrompt:

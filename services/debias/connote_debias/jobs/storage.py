@@ -14,7 +14,7 @@ from typing import Protocol, TypeVar
 from connote_core.errors import InputError, UnavailableError
 from connote_core.llm.replies import ReplyStore
 from connote_debias.jobs.records import StoredJob
-from connote_debias.prompts import PromptSummary, StoredPrompt
+from connote_debias.prompts import PromptShelf
 from connote_debias.results import RunResult
 from connote_debias.spec import RunSpec
 
@@ -74,14 +74,6 @@ class JobQueue(Protocol):
 
     async def recover(self) -> None:
         """Offer again the jobs that have been dropped."""
-
-
-class PromptShelf(Protocol):
-    """The reading half of `PromptStore`."""
-
-    async def get(self, owner: str, name: str, version: int | None = None) -> StoredPrompt: ...
-
-    async def summaries(self, owner: str) -> list[PromptSummary]: ...
 
 
 @dataclass(frozen=True)
