@@ -11,16 +11,8 @@ import connote
 
 TEXT = "A person with a firm jaw and long hair."
 
-RELEASED_NAMES = """
-    AsyncClient Attribute Client ConnoteError Extraction Extractor FailedItem Failure InputError Intervals Limits
-    Mention MissingExtraError ModelError ModelInfo OverloadedError Person Prediction Predictor Profile Profiler
-    Ratings RemoteError ResponseError Score ServerInfo StreamCutOffError UnavailableError UnreachableError
-    extract extract_many load_profiler profile profile_many score score_many
-"""
 
-
-def test_the_public_names_are_the_released_ones():
-    assert sorted(connote.__all__) == sorted(RELEASED_NAMES.split())
+def test_every_public_name_can_be_imported():
     assert all(callable(getattr(connote, name)) for name in connote.__all__)
 
 

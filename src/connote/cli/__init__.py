@@ -35,7 +35,7 @@ _MODULE_BY_COMMAND = {
 }
 
 
-def _app(asked_for: str | None) -> typer.Typer:
+def build_app(asked_for: str | None) -> typer.Typer:
     """Only the command that was asked for is imported, so that it starts fast."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_connote)
@@ -73,7 +73,7 @@ def main() -> None:
     # Two costs of a cold start: pydantic reading every installed package's metadata, and collections that free nothing.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     gc.disable()
-    app = _app(sys.argv[1] if sys.argv[1:] else None)
+    app = build_app(sys.argv[1] if sys.argv[1:] else None)
     gc.freeze()
     gc.enable()
     try:
