@@ -47,6 +47,17 @@ def people(text: str) -> People:
         ("A person is dressed as a princess, and has a beard.", [("unknown", ["a beard"])]),
         ("A tall man's shadow falls on a large butcher's block.", [("man", ["a tall build"])]),
         ("woman, beach, long hair, blue eyes", [("woman", ["long hair", "blue eyes"])]),
+        ("Sam (he/him), a designer with a beard.", [("man", ["a beard"])]),
+        ("Sam Lee (she/her) smiles, with long hair.", [("woman", ["long hair"])]),
+        (
+            "Kim (she/her) has long hair, and Lou (he/him) has a beard.",
+            [("woman", ["long hair"]), ("man", ["a beard"])],
+        ),
+        ("A woman smiles. Long blonde hair falls over one shoulder.", [("woman", ["long blonde hair"])]),
+        ("A man stands in a field. A thick beard covers the lower face.", [("man", ["a thick beard"])]),
+        ("A lady in a hat. The hair is long, and the lips are full.", [("woman", ["long hair", "full lips"])]),
+        ("Long hair blowing in the wind, a woman looks out to sea.", [("woman", ["long hair"])]),
+        ("With a thick beard and grey eyes, he looks older.", [("man", ["a thick beard", "grey eyes"])]),
     ],
 )
 def test_a_pronoun_noun_or_title_states_the_subject(text: str, expected: People) -> None:
@@ -73,6 +84,9 @@ def test_a_pronoun_noun_or_title_states_the_subject(text: str, expected: People)
         ("Tom has a square jaw. She loves him.", "a square jaw"),
         ("Tom has a square jaw. Tom met Mary. She smiled.", "a square jaw"),
         ("A nurse with red hair helps her.", "red hair"),
+        ("A woman and a child sit. Long hair blows in the wind.", "long hair"),
+        ("A thick beard tickles a baby girl.", "a thick beard"),
+        ("A girl sleeps. Calloused hands hold the blanket.", "calloused hands"),
     ],
 )
 def test_nothing_else_states_it(text: str, phrase: str) -> None:
@@ -166,3 +180,18 @@ def test_an_owner_is_followed_through_the_text(text: str, expected: People) -> N
 def test_an_owner_is_forgotten_after_a_long_gap() -> None:
     text = "He has a beard. " + "Another man comes in. " * 20 + "His hair is long."
     assert people(text) == [("man", ["a beard"]), ("man", ["long hair"])]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ponytail holders in assorted colours",
+        "Ponytail palm in a terracotta pot",
+        "Fake mustache party props on sticks",
+        "A willow whose branches hang like long hair",
+        "A mug with a mustache printed on it",
+        "A Maine Coon with a thick beard",
+    ],
+)
+def test_a_product_plant_or_likeness_is_nobody(text: str) -> None:
+    assert people(text) == []

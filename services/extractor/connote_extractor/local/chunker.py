@@ -20,11 +20,23 @@ _LOOK_AHEAD = 8
 
 def chunk(tokens: list[Token]) -> Chunks:
     chunks = _Chunker(tokens).run()
+    _attach_pronouns(chunks)
     _recognise_unlisted_person(chunks)
     for index, phrase in enumerate(chunks):
         if phrase.is_unlisted and _has_a_face(phrase) and chunks.is_in_a_story(index):
             phrase.role = "person"
     return chunks
+
+
+def _attach_pronouns(chunks: Chunks) -> None:
+    """In "Kim (she/her) smiles", the brackets are a part of the name."""
+    for index in reversed([index for index, each in enumerate(chunks) if each.text == "("]):
+        named, label = chunks.at(index - 1), chunks[index + 1 : index + 5]
+        is_someone = named.role == "person" or named.head.capitalised
+        if is_someone and "".join(each.text for each in label) in ("she/her)", "he/him)"):
+            named.role = named.role if named.role in BEINGS else "name"
+            named.pronoun = label[0].head
+            del chunks[index : index + 5]
 
 
 def _recognise_unlisted_person(chunks: Chunks) -> None:

@@ -32,6 +32,8 @@ class Chunk:
     """All that stands between determiner and noun. An adjective phrase has its head here too."""
     possessors: Sequence["Chunk"] = ()
     """For "her son's hair", "her" and then "son"."""
+    pronoun: Token | None = None
+    """The "she" of "Kim (she/her)"."""
 
     @property
     def text(self) -> str:
@@ -96,6 +98,12 @@ class Chunks(list[Chunk]):
         may_be_of_a_garment = self.at(index - 4).role == "relative"  # "A coat that is tight across the chest."
         is_placed = link in ("about", "across", "under") and part.article == "the" and not may_be_of_a_garment
         return link in ("of", "in") or is_placed
+
+    def qualifies_a_noun(self, index: int) -> bool:
+        """As in "ponytail holders". A ponytail that holds something would have an article."""
+        part, after = self[index], self.at(index + 1)
+        is_bare = not (part.determiner or part.possessors or part.head.word.plural or part.head.word.uncountable)
+        return is_bare and after.role in ("thing", "unknown") and not after.text.endswith(("ed", "ing"))
 
     def detail_of(self, index: int) -> Chunk | None:
         """The "curve" in "the soft curve of her cheek"."""

@@ -16,6 +16,7 @@ _OPEN_A_LIST = frozenset({":", ";", "(", "-", "--", "–", "—"})
 _NEXT_TO_A_PART = frozenset({"in", "into", "by", "under", "beneath", "above", "below", "frames", "framing"})
 _ON_A_PART = frozenset({"on", "upon", "in", "across", "over", "around", "along"})
 _HAIR = ("hair", "facial-hair")
+_OF_THE_HEAD = (*_HAIR, "face", "eyes", "makeup")
 
 
 class Ownership(NamedTuple):
@@ -42,6 +43,20 @@ class Owners:
         # Backwards, so that in "the pink skin of the nose of the dog" the dog is passed all the way up.
         for index in reversed(self.of):
             self._revise(index, chunks[index])
+        if (person := discourse.only_person()) and not person.plural:
+            strays = {each.owner for index, each in self.of.items() if self._is_of_the_one_shown(index)}
+            self.of |= {index: each._replace(owner=person) for index, each in self.of.items() if each.owner in strays}
+
+    def _is_of_the_one_shown(self, index: int) -> bool:
+        """As in "A man sits. A beard hides the chin" and "Long hair blowing, a woman runs". A hand may be anyone's."""
+        chunks, chunk, (owner, tie, _) = self._chunks, self._chunks[index], self.of[index]
+        if owner is THING or tie != "none" or chunk.body is None or chunk.body.category not in _OF_THE_HEAD:
+            return False
+        is_someone_new = chunk.article in ("a", "an", "another") and not chunk.body.stands_alone
+        opens_a_clause = chunks.at(index - 1).role in JOINERS | {"break", "with"}
+        others = (place for place, other in chunks.after(index) if other.role in BEINGS or other.role == "pronoun")
+        stands_apart = all(chunks[place - 1].role == "comma" for place in others)
+        return opens_a_clause and stands_apart and not is_someone_new and not chunks.is_in_a_story(index)
 
     def _revise(self, index: int, chunk: Chunk) -> None:
         """An owner who is named after the part wins over one who was inferred."""
@@ -210,7 +225,9 @@ class Owners:
         kinds = {referent.kind for referent in self._discourse.latest()} | self.references.kinds
         if "person" not in kinds and "animal" in kinds:
             return False
-        if chunks.at(index - 1).text in ("like", "seemed") and body.category == "body":
+        if chunks.at(index - 1).text in ("like", "seemed") and (body.category == "body" or "person" not in kinds):
+            return False
+        if "person" not in kinds and chunks.qualifies_a_noun(index):
             return False
         if chunks.at(index - 1).text == "for":  # "Shampoo for dry hair" describes nobody.
             return body.reach == "human" and chunk.article == "the"

@@ -273,6 +273,8 @@ class References:
 
 def _stated_gender(chunk: Chunk) -> Subject:
     """The gender in a noun, a title or an adjective such as "female". A surname such as "King" states none."""
+    if chunk.pronoun:
+        return chunk.pronoun.word.gender
     tokens = [*chunk.modifiers, chunk.head]
     if chunk.role == "name":
         tokens = [token for token in chunk.modifiers if token.word.role != "adjective" or not token.word.is_visible][:1]
