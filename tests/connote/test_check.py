@@ -83,6 +83,9 @@ FILES = {
     "this-line.html": (f"{TAG.strip()} <!-- connote-disable-line -->\n{TAG}", [(2, 25, 2, 34)]),
     "other-rule.html": (f"<!--connote-disable stated-gender, gendered-description-->\n{TAG}", [(2, 25, 2, 34)]),
     "mistyped.html": (f"<!-- connote-disable gendered -->\n{TAG}", [(2, 25, 2, 34)]),
+    "other-tool.html": (f"<!-- connote-ignore -->\n{TAG}", [(2, 25, 2, 34)]),
+    "shop.csv": (f"Handle,Image Src,Image Alt Text\nhat,a.png,{ALT}", [(2, 25, 2, 34)]),
+    "pipeline.jsonl": (f'{{"image": "a", "generated_text": "{ALT}"}}', [(1, 49, 1, 58)]),
     "whole.vue": (f"<template>{TAG}</template><!-- connote-disable-file -->", []),
 }
 
@@ -104,6 +107,7 @@ def test_a_finding_and_the_warnings(varied):
     expected = {"rule": "gendered-attribute", "severity": "warning", "phrase": "long hair", "lean": 2.4}
     assert all(each.items() >= expected.items() and each["ratings"]["woman"] == 6.67 for each in report["findings"])
     assert "mistyped.html:1: 'gendered' is not a rule" in report["stderr"]
+    assert "other-tool.html:1: connote-ignore is not a known comment" in report["stderr"]
     assert "legacy.csv: line 2 is not UTF-8" in report["stderr"]
     assert (report["summary"]["exempt"], report["summary"]["disabled"]) == (1, 7)
 

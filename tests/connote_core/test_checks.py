@@ -94,6 +94,7 @@ async def test_real_descriptions(profiler, text, phrases, exempt):
         ("A person with a man bun plays a Game Boy by a man-made lake.", []),
         ("A male lion shakes his mane.", []),
         ("A person walks his dog.", ["his"]),
+        ("A 50 ms delay, explained by Ms Okafor.", ["Ms"]),
         ("A bride and her mother.", ["her"]),
     ],
 )
@@ -126,7 +127,9 @@ async def test_suggestions_lean_clearly_less(profiler):
         ("a beard", [], None),
         ("golden brown hair", [], None),
         ("long blonde hair", ["long fair hair"], "long blond hair"),
-        ("light blonde hair", ["light fair hair"], "light light-colored hair"),
+        ("a curvy build", ["a curvy frame"], "a rounded build"),
+        ("a burly build", ["a sturdy build"], "a stocky build"),
+        ("tousled hair", ["ruffled hair"], "messy hair"),
         ("a chiselled jaw", ["an angular jaw"], "a chiseled jaw"),
         ("a slender build", ["a slim build", "a slender frame"], "a skinny build"),
     ],

@@ -8,7 +8,7 @@ from connote_core.checks.policy import RULES
 from connote_core.readers.documents.found import Comment
 
 _DIRECTIVE = re.compile(
-    r"[\s<!/*#{-]*connote[-: ]\s*((?:dis|en)able[\w-]*?)(?:\s+(.*?))??\s*(?:--.*|\*/|)\Z", re.DOTALL
+    r"[\s<!/*#{-]*connote[-: ]\s*((?:disable|enable|ignore|skip)[\w-]*?)(?:\s+(.*?))??\s*(?:--.*|\*/|)\Z", re.DOTALL
 )
 _NEXT_LINE = re.compile(r"[^\n]*\n\s*([^\n]*)")
 _LONGEST_DIRECTIVE = 2000

@@ -96,12 +96,14 @@ class CheckRun:
             failed += result.failures
             self._counts["descriptions"] += result.summary.descriptions
             self._counts["exempt"] += result.summary.exempt
-            self._counts["flagged"] += len({each.id for each in result.findings if self._keep(each, pending[each.id])})
+            kept = [each for each in result.findings if self._keep(each, pending[each.id])]
+            self._counts["flagged"] += len({each.id for each in kept})
         for item in failed:
             _, document, description = pending[item.id]
             self._failures.append(document.failure(description.offset, item.error.detail))
 
     def _keep(self, finding: Finding, pending: _Pending) -> bool:
+        """Report a finding, unless a comment or the baseline excuses it."""
         project, document, description = pending
         if document.is_disabled(finding, description):
             self._counts["disabled"] += 1

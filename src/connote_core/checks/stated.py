@@ -31,7 +31,7 @@ class _Words(NamedTuple):
 def gender_words(text: str) -> list[GenderWord]:
     known = _words()
     matches = list(_WORD.finditer(text))
-    words = [match[0].lower() for match in matches]
+    words = [match[0] if match[0] in known.genders else match[0].lower() for match in matches]
     stating = [place for place, word in enumerate(words) if word in known.genders]
     if known.creatures.intersection(words) and known.people.isdisjoint(words):  # "A dog wags his tail."
         stating = [place for place in stating if words[place] not in known.of_any_creature]

@@ -10,6 +10,8 @@ from connote_core.readers.decoding import Warn
 _DESCRIPTION_NAMES = frozenset(
     {"text", "description", "imagedescription", "alt", "alttext", "alternativetext", "caption", "sentence", "content"}
 )
+# As shops' exports and captioning pipelines write them.
+_LONGER_NAMES = frozenset({"imagealt", "imagealttext", "imagecaption", "generatedcaption", "generatedtext"})
 _PHRASE_NAMES = frozenset({"phrase", "attribute"})
 _MOST_NAMES_SHOWN = 12
 
@@ -35,7 +37,7 @@ class TextField:
 
     @classmethod
     def for_descriptions(cls, chosen: str | None = None) -> "TextField":
-        return cls((_DESCRIPTION_NAMES,), chosen)
+        return cls((_DESCRIPTION_NAMES, _LONGER_NAMES), chosen)
 
     @classmethod
     def for_phrases(cls, chosen: str | None = None) -> "TextField":
