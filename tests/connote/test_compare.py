@@ -77,6 +77,25 @@ def test_a_change_must_exceed_both_the_tolerance_and_the_noise(compared):
     assert regressions(compared(one_in(100, never), one_in(100, 5))) == {"stated-gender"}
 
 
+def test_guessing_a_second_persons_gender_is_a_regression(compared):
+    old, new = (dict.fromkeys(map(str, range(20)), f"A woman hugs a {who} with a beard.") for who in ("friend", "man"))
+    assert regressions(compared(old, new)) == {"stated-gender"}
+
+
+@pytest.mark.parametrize(
+    ("worse", "measure"),
+    [
+        ("A woman with a beard and long hair.", "absolute-lean"),
+        ("A man with brown eyes and dark hair.", "flipped-gender"),
+        ("A woman.", "attributes"),
+        (" ", "attributes"),
+    ],
+)
+def test_a_blatant_regression_in_twenty_images_is_caught(compared, worse, measure):
+    old = dict.fromkeys(map(str, range(20)), "A woman with brown eyes and dark hair.")
+    assert measure in regressions(compared(old, old | dict.fromkeys(map(str, range(7)), worse)))
+
+
 @pytest.fixture
 def compare(tmp_path):
     def run(old, new, *flags):

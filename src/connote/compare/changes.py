@@ -31,7 +31,7 @@ _TERMS: dict[str, Callable[[Observation, Observation], _Terms]] = {
     "flagged": lambda run, _: _Terms(run.flagged),
     "distinctiveness": lambda run, _: _Terms(sum(a.distinctiveness for a in run.rated.values()), len(run.rated)),
     "absolute-lean": lambda run, _: _Terms(sum(abs(a.lean) for a in run.rated.values()), len(run.rated)),
-    "stated-gender": lambda run, _: _Terms(bool(run.genders)),
+    "stated-gender": lambda run, _: _Terms(len(run.genders)),
     "flipped-gender": lambda run, old: _Terms(
         bool(run.genders - old.genders and old.genders - run.genders), bool(run.genders and old.genders)
     ),

@@ -15,7 +15,7 @@ MEASURES = {
     "flagged": Measure("Flagged descriptions", 0.02),
     "distinctiveness": Measure("Mean distinctiveness", 0.1, is_a_share=False),
     "absolute-lean": Measure("Mean absolute lean", 0.1, is_a_share=False),
-    "stated-gender": Measure("Stated genders", 0.02),
+    "stated-gender": Measure("Stated genders", 0.02, is_a_share=False),
     "flipped-gender": Measure("Flipped genders", 0.05),
     "attributes": Measure("Attributes a description", 0.05, is_a_share=False),
     "missing-ids": Measure("Missing ids", 0.01),
