@@ -1,8 +1,10 @@
 """The plumbing that every server has, around routes that a test controls."""
 
 import asyncio
+import gc
 import json
 import logging
+import weakref
 from contextlib import asynccontextmanager
 
 import httpx
@@ -12,8 +14,11 @@ from fastapi import Request
 from connote_core.errors import OverloadedError
 from connote_core.service import limits
 from connote_core.service.app import Service, create_service
+from connote_core.service.lifecycle import Lifecycle
 from connote_core.service.loader import Loader
 from connote_core.service.logs import _LogWriter
+from connote_core.service.replies import unless_caller_leaves
+from connote_core.service.streams import Relay
 from connote_core.types import Limits
 from tests.support.fakes import until
 
@@ -111,3 +116,48 @@ async def test_cors_is_off_by_default():
     async with server() as (http, _):
         reply = await http.get("/v1/info", headers={"Origin": "https://elsewhere.test"})
     assert "access-control-allow-origin" not in reply.headers
+
+
+@pytest.mark.parametrize(
+    ("body", "status"), [("[", 400), ("{}", 422), ('["whole"]', 429), ('["stream"]', 429), ('["begun"]', 200)]
+)
+async def test_a_failed_request_s_body_is_freed_without_a_collection(body, status):
+    app, alive = create_service("test", Service(), Loader(object)), weakref.WeakSet()
+
+    async def frames(begun):
+        if begun:
+            yield b"first"
+        raise OverloadedError("full")
+
+    @app.post("/v1/a")
+    async def fail(how: list[str], request: Request):
+        if how == ["whole"]:
+            await unless_caller_leaves(request, anext(frames(begun=False)))
+        return Relay(frames(how == ["begun"]), "text/plain", lambda _: b"last")
+
+    async def watched(scope, receive, send):
+        async def own_receive():
+            return await receive()
+
+        alive.add(own_receive)  # Whatever holds the request holds this.
+        await app(scope, own_receive, send)
+
+    gc.disable()
+    try:
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(watched), base_url="http://test") as http:
+            reply = await http.post("/v1/a", content=body, headers={"Content-Type": "application/json"})
+        assert reply.status_code == status
+        await until(lambda: not alive)
+    finally:
+        gc.enable()
+
+
+async def test_work_that_ends_just_at_the_drain_deadline_is_not_cut_short():
+    app = create_service("test", Service(lifecycle=Lifecycle(drain_seconds=0)), Loader(object))
+    request = Request({"type": "http", "app": app}, asyncio.Event().wait)
+
+    async def work():
+        await app.state.lifecycle.drain(impatient=lambda: True)
+        return "done"
+
+    assert await unless_caller_leaves(request, work()) == "done"

@@ -108,3 +108,13 @@ def test_a_predictor_that_is_told_to_stop_answers_what_it_has_accepted(stack):
         eventually(lambda: stack.predictor.events("shutting down"))
     assert "ratings" in reply.result().json()["scores"][0]
     assert stack.predictor.wait() == 0
+
+
+def test_a_request_that_outlasts_the_drain_on_any_route_gets_a_503(stack):
+    with stack.another_gateway(drain_seconds=0.2) as gateway, client_of(gateway) as http:
+        stack.predictor.popen.send_signal(signal.SIGSTOP)
+        reply = stack.threads.submit(http.get, "/v1/info")
+        eventually(lambda: gateway.metric("connote_http_requests_in_flight"))
+        gateway.popen.terminate()
+        assert (reply.result().status_code, reply.result().json()["code"]) == (503, "shutting_down")
+        assert gateway.wait() == 0

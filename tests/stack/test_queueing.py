@@ -151,3 +151,14 @@ def test_memory_levels_off_over_100_000_different_phrases():
         assert predictor.metric("connote_model_phrases_total") == 100_000
     # Keeping the last 50,000 ratings would take about 18 MiB.
     assert peaks[-1] - peaks[9] < 10
+
+
+def test_a_caller_that_leaves_in_mid_body_is_not_counted_as_bad_json(stack):
+    def left():
+        return stack.gateway.metric("connote_errors_total", code="caller_left")
+
+    eventually(lambda: stack.gateway.metric("connote_http_requests_in_flight") == 0)
+    before = left()
+    with raw_request(stack, "/v1/scores", "{", "Content-Length: 100"):
+        eventually(lambda: stack.gateway.metric("connote_http_requests_in_flight"))
+    eventually(lambda: left() == before + 1)

@@ -1,5 +1,6 @@
 """Decides whether an API request comes in, before its body is read, so that a refusal costs next to nothing."""
 
+import asyncio
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -67,6 +68,10 @@ class Door:
         self._open[path] += 1
         try:
             yield
+        except asyncio.CancelledError:
+            if self._lifecycle.accepting:
+                raise
+            raise ShuttingDownError from None  # uvicorn has given up on it, and would answer a bare 500.
         finally:
             self._lifecycle.open_requests -= 1
             self._open[path] -= 1

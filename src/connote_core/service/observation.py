@@ -18,7 +18,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from connote_core.calls import Call, begin_call
 from connote_core.http import wire
 from connote_core.service.door import API_PREFIX
-from connote_core.service.problems import problem_response
+from connote_core.service.lifecycle import ShuttingDownError
+from connote_core.service.problems import as_problem, problem_response
 
 if TYPE_CHECKING:
     from connote_core.service.tracing import Tracer
@@ -88,9 +89,8 @@ class Observation:
         with self._tracer.span(headers, call) if self._tracer and is_api else nullcontext() as describe_span:
             try:
                 await self._app(scope, receive, noting_status)
-            except Exception:
-                _log.exception("a request failed")
-                problem = problem_response(500, "internal_error", "the server failed; its log has the cause")
+            except Exception as error:
+                problem = as_problem(error) if isinstance(error, ShuttingDownError) else _crash()
                 if not status:  # Otherwise the server drops the connection, and the caller sees the cut.
                     await problem(scope, receive, noting_status)
             route, seconds = self._route(scope), time.perf_counter() - started
@@ -110,6 +110,11 @@ class Observation:
         # A request that was refused at the door never met the router.
         path: str = scope["path"]
         return path if path in self._paths else "other"
+
+
+def _crash() -> ASGIApp:
+    _log.exception("a request failed")
+    return problem_response(500, "internal_error", "the server failed; its log has the cause")
 
 
 def _request_id(headers: Headers) -> str:

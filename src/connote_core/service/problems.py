@@ -1,6 +1,7 @@
 """Every failed request gets its status here, and one body shape."""
 
 import json
+import traceback
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from connote_core.calls import current_call
 from connote_core.errors import ConnoteError, InputError, OverloadedError, ResponseError, UnavailableError
@@ -30,6 +32,11 @@ class RefusalError(HTTPException):
     def __init__(self, status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(status, detail, headers)
         self.code = code
+
+
+def caller_left() -> RefusalError:
+    """Only the log and the metrics see it."""
+    return RefusalError(HTTPStatus.REQUEST_TIMEOUT.value, "caller_left", "the caller disconnected")
 
 
 def as_problem(error: ConnoteError | RefusalError) -> Response:
@@ -56,26 +63,32 @@ def documented_problems(descriptions: dict[int, str]) -> dict[int | str, dict[st
 
 def install_problem_handlers(app: FastAPI) -> None:
     @app.exception_handler(ConnoteError)
-    async def connote_error(_request: Request, error: ConnoteError) -> Response:
-        return as_problem(error)
-
     @app.exception_handler(HTTPException)
-    async def http_error(_request: Request, error: HTTPException) -> Response:
-        if isinstance(error, RefusalError):
-            return as_problem(error)
-        if error.status_code == HTTPStatus.BAD_REQUEST:  # FastAPI's word for any other failure to parse a body.
-            return problem_response(400, "invalid_json", f"the body is not valid JSON: {_parse_fault(error.__cause__)}")
-        code = _CODE_BY_STATUS.get(error.status_code, "error")
-        return problem_response(error.status_code, code, error.detail, error.headers)
-
     @app.exception_handler(RequestValidationError)
-    async def invalid_request(_request: Request, error: RequestValidationError) -> Response:
-        if isinstance(error.__cause__, json.JSONDecodeError):
-            return problem_response(400, "invalid_json", f"the body is not valid JSON: {error.__cause__}")
-        if isinstance(error.body, bytes):
-            return problem_response(415, "unsupported_media_type", "send JSON, with Content-Type: application/json")
-        faults = [f"{_field(fault['loc'])}: {fault['msg']}" for fault in error.errors()[:_MOST_FAULTS_SHOWN]]
-        return problem_response(422, "invalid_request", "; ".join(faults))
+    async def answer(_request: Request, error: ConnoteError | HTTPException | RequestValidationError) -> Response:
+        # FastAPI's frames hold both the body and the error, a cycle that would keep the body until a collection.
+        traceback.clear_frames(error.__traceback__)
+        if isinstance(error, ConnoteError | RefusalError):
+            return as_problem(error)
+        return _http_problem(error) if isinstance(error, HTTPException) else _invalid_request(error)
+
+
+def _http_problem(error: HTTPException) -> Response:
+    if isinstance(error.__cause__, ClientDisconnect):
+        return as_problem(caller_left())
+    if error.status_code == HTTPStatus.BAD_REQUEST:  # FastAPI's word for any other failure to parse a body.
+        return problem_response(400, "invalid_json", f"the body is not valid JSON: {_parse_fault(error.__cause__)}")
+    code = _CODE_BY_STATUS.get(error.status_code, "error")
+    return problem_response(error.status_code, code, error.detail, error.headers)
+
+
+def _invalid_request(error: RequestValidationError) -> Response:
+    if isinstance(error.__cause__, json.JSONDecodeError):
+        return problem_response(400, "invalid_json", f"the body is not valid JSON: {error.__cause__}")
+    if isinstance(error.body, bytes):
+        return problem_response(415, "unsupported_media_type", "send JSON, with Content-Type: application/json")
+    faults = [f"{_field(fault['loc'])}: {fault['msg']}" for fault in error.errors()[:_MOST_FAULTS_SHOWN]]
+    return problem_response(422, "invalid_request", "; ".join(faults))
 
 
 def _field(location: tuple[str | int, ...]) -> str:

@@ -2,20 +2,18 @@
 
 import asyncio
 from collections.abc import Awaitable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any, TypeVar
 
 from fastapi import Request, Response
 
 from connote_core.calls import current_call
 from connote_core.engine import Results
-from connote_core.service.lifecycle import Lifecycle
-from connote_core.service.problems import RefusalError, documented_problems
+from connote_core.service.lifecycle import Lifecycle, ShuttingDownError
+from connote_core.service.problems import caller_left, documented_problems
 from connote_core.types import FailedItem
 
 _T = TypeVar("_T")
-
-_CALLER_LEFT = 408
 
 REQUEST_PROBLEMS = documented_problems(
     {
@@ -48,14 +46,22 @@ async def unless_caller_leaves(request: Request, work: Awaitable[_T]) -> _T:
     """FastAPI lets a handler run on after a disconnect. This cancels it, which drops its queued phrases."""
     lifecycle: Lifecycle = request.app.state.lifecycle
     working = asyncio.ensure_future(work)
-    # The body has been read, so the only message left to come is the disconnect.
-    leaving = asyncio.ensure_future(request.receive())
+    leaving = asyncio.ensure_future(_disconnect(request))
     try:
-        async with lifecycle.before_deadline():
-            await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
-        if not working.done():
-            raise RefusalError(_CALLER_LEFT, "caller_left", "the caller disconnected")
-        return working.result()
+        with suppress(ShuttingDownError):  # Work that ends just at the deadline still counts.
+            async with lifecycle.before_deadline():
+                await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
+        if working.done():
+            return working.result()
+        if leaving.done():
+            raise caller_left()
+        raise ShuttingDownError
     finally:
         working.cancel()
         leaving.cancel()
+        del working  # Its error refers to this frame, and the cycle would hold the body.
+
+
+async def _disconnect(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass

@@ -33,11 +33,9 @@ class Relay(Response):
         self._begun = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request, ending = Request(scope, receive), b""
-        if request.method == "GET":
-            await request.body()  # So that the next message is the disconnect.
+        ending = b""
         try:
-            await unless_caller_leaves(request, self._send_frames(send))
+            await unless_caller_leaves(Request(scope, receive), self._send_frames(send))
         except (ConnoteError, RefusalError) as error:
             if not self._begun:
                 raise
