@@ -78,6 +78,7 @@ def test_a_key_file_and_cors_origins_take_effect(tmp_path):
         ("all", {"CONNOTE_API_KEYS_FILE": "missing"}, "missing"),
         ("gateway", {"CONNOTE_API_KEYS": "k"}, "needs CONNOTE_PREDICTOR_URL"),
         ("all", {"CONNOTE_API_KEYS": "k", "CONNOTE_REDIS_URL": "localhost"}, "CONNOTE_REDIS_URL must look like"),
+        ("all", {"CONNOTE_API_KEYS": "k", "CONNOTE_REDIS_URL": "unix:///none?tls=1"}, "CONNOTE_REDIS_URL must look"),
     ],
 )
 def test_a_public_server_does_not_start_unguarded_or_misconfigured(service, env, cause):

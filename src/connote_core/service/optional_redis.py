@@ -10,7 +10,7 @@ from prometheus_client import CollectorRegistry, Counter
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
-from redis.exceptions import RedisError
+from redis.exceptions import ResponseError
 
 from connote_core.errors import InputError
 
@@ -30,17 +30,19 @@ class OptionalRedis:
         try:
             # The one retry replaces a connection that a restart of Redis has left dead.
             pool = BlockingConnectionPool.from_url(url, max_connections=_CONNECTIONS, retry=Retry(NoBackoff(), 1))
-        except ValueError as error:  # Its message might quote the password.
+            pool.make_connection()  # type: ignore[no-untyped-call]  # It opens nothing, but checks the URL's options.
+        except (ValueError, TypeError) as error:  # Its message might quote the password.
             raise InputError("CONNOTE_REDIS_URL must look like redis://:password@host:6379/0") from error
         self.client = Redis.from_pool(pool)
         self._failures = Counter("connote_redis_failures", "Calls to Redis that failed.", registry=registry)
         self._resting_until = 0.0
+        self._refusals: set[type[Exception]] = set()
 
     async def aclose(self) -> None:
         await self.client.aclose()
 
     async def attempt(self, call: Callable[[], Awaitable[_T]]) -> _T | None:
-        """None when Redis did not answer."""
+        """None when Redis did not answer, or refused."""
         now = time.monotonic()
         if now < self._resting_until:
             return None
@@ -48,8 +50,14 @@ class OptionalRedis:
             self._resting_until = now + _REST_SECONDS  # One caller finds out for all.
         try:
             async with asyncio.timeout(_DEADLINE_SECONDS):
-                answer = await call()
-        except (RedisError, OSError) as error:
+                answer: _T | None = await call()
+        except ResponseError as error:  # One that is full or read-only answers at once, and can still be read.
+            if type(error) not in self._refusals:
+                self._refusals.add(type(error))
+                _log.warning("going on without what Redis refuses with %s", type(error).__name__)
+            self._failures.inc()
+            answer = None
+        except Exception as error:
             if not self._resting_until:
                 _log.warning("going on without Redis after %s", type(error).__name__)
             self._failures.inc()
