@@ -1,8 +1,10 @@
+import asyncio
 from contextlib import aclosing, asynccontextmanager
 
 import pytest
 
 from connote_core.errors import OverloadedError, UnavailableError
+from connote_core.http import lanes
 from connote_core.http.remote import RemotePredictor
 from connote_core.http.upstream import Upstream
 from connote_core.profiler import Scoring
@@ -60,3 +62,17 @@ async def test_in_a_rolling_update_each_result_names_the_model_that_rated_it():
     async with answering(by_old, info, by_new, info, by_new) as upstream:
         scoring = Scoring(RemotePredictor(upstream), Limits())
         assert [score.model for _ in range(3) async for score in scoring.score_many(["a"])] == ["old", "new", "new"]
+
+
+async def test_the_connections_that_only_a_burst_needed_are_closed(monkeypatch):
+    closed = []
+
+    async def close(lane):
+        closed.append(lane)
+
+    async with answering(*[(200, b"")] * 4) as upstream:
+        await asyncio.gather(*(upstream.fetch("GET", "/") for _ in range(3)))
+        monkeypatch.setattr(lanes, "_IDLE_SECONDS", -1)
+        monkeypatch.setattr(lanes._Lane, "aclose", close)
+        await upstream.fetch("GET", "/")
+        assert len(closed) == 3

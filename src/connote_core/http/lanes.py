@@ -3,6 +3,8 @@
 httpx's own polls every idle socket several times for each request, which took most of a busy gateway's time.
 """
 
+import time
+from collections import deque
 from collections.abc import AsyncIterator, Callable
 from functools import partial
 from typing import cast
@@ -11,11 +13,13 @@ import httpx
 
 # A cluster's Service picks a replica for each connection, so one that lived for ever would pin its traffic.
 _CALLS_A_CONNECTION = 16
-_ONE_CONNECTION = httpx.Limits(max_connections=1, keepalive_expiry=4)
+_IDLE_SECONDS = 4
+_ONE_CONNECTION = httpx.Limits(max_connections=1, keepalive_expiry=_IDLE_SECONDS)
 
 
 class _Lane(httpx.AsyncHTTPTransport):
     calls = 0
+    freed_at = 0.0
 
 
 class Lanes(httpx.AsyncBaseTransport):
@@ -23,21 +27,28 @@ class Lanes(httpx.AsyncBaseTransport):
 
     def __init__(self) -> None:
         self._tls = httpx.create_ssl_context()
-        self._idle: list[_Lane] = []
+        self._idle: deque[_Lane] = deque()
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        # Those that only a burst needed are never reached again, and would keep their sockets for good.
+        while self._idle and time.monotonic() - self._idle[0].freed_at > _IDLE_SECONDS:
+            await self._idle.popleft().aclose()
         lane = self._idle.pop() if self._idle else _Lane(verify=self._tls, limits=_ONE_CONNECTION)
         lane.calls += 1
         if retiring := lane.calls >= _CALLS_A_CONNECTION:
             request.headers["Connection"] = "close"
         response = await lane.handle_async_request(request)
         if not retiring:
-            response.stream = _Body(cast("httpx.AsyncByteStream", response.stream), partial(self._idle.append, lane))
+            response.stream = _Body(cast("httpx.AsyncByteStream", response.stream), partial(self._free, lane))
         return response
 
     async def aclose(self) -> None:
         while self._idle:
             await self._idle.pop().aclose()
+
+    def _free(self, lane: _Lane) -> None:
+        lane.freed_at = time.monotonic()
+        self._idle.append(lane)
 
 
 class _Body(httpx.AsyncByteStream):
