@@ -1,7 +1,9 @@
 """Joins an extractor and a predictor. Every front end runs through here, so all give the same answers."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from statistics import fmean
+from typing import ParamSpec, TypeVar
 
 from connote_core.engine import Engine, Inputs, Results
 from connote_core.items import Item, Slot, as_items
@@ -23,24 +25,27 @@ from connote_core.types import (
     Score,
 )
 
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
 
 class Extracting:
     """The half of a `Profiler` that needs no predictor."""
 
     def __init__(self, extractor: Extractor, limits: Limits) -> None:
-        self._extractor = extractor
+        self.extractor = extractor
         self._limit = limits.max_description_characters
         self._room = WaitingRoom()
 
     def extract_many(self, descriptions: Inputs) -> Results[Extraction]:
-        return window_by_window(self.checked(descriptions), self.extract)
+        return window_by_window(self.checked(descriptions), _in_turn(self.extractor, self.extract))
 
     def checked(self, descriptions: Inputs) -> Iterable[Slot]:
         return (_within_limit(slot, "text", self._limit) for slot in as_items(descriptions))
 
     async def extract(self, items: Sequence[Item], under_way: bool) -> list[Extraction | FailedItem]:
         texts = [item.text for item in items]
-        found = await self._room.enter(lambda: self._extractor.extract(texts), under_way=under_way)
+        found = await self._room.enter(lambda: self.extractor.extract(texts), under_way=under_way)
         return [
             item.failed(mentions)
             if isinstance(mentions, Failure)
@@ -54,7 +59,7 @@ class Scoring:
 
     def __init__(self, predictor: Predictor, limits: Limits) -> None:
         self.info = predictor.info
-        self._predictor = predictor
+        self.predictor = predictor
         self._limit = limits.max_phrase_characters
         self._room = WaitingRoom()
 
@@ -69,7 +74,7 @@ class Scoring:
             ]
 
         slots = (_within_limit(slot, "phrase", self._limit) for slot in as_items(phrases, "phrase"))
-        return window_by_window(slots, score)
+        return window_by_window(slots, _in_turn(self.predictor, score))
 
     async def predict(
         self, phrases: Sequence[str], lookup: bool, under_way: bool
@@ -77,7 +82,7 @@ class Scoring:
         """Also gives the name of the model that answered."""
 
         async def ask() -> tuple[str, Sequence[Prediction | Failure]]:
-            predictions = await self._predictor.predict(phrases, lookup=lookup)
+            predictions = await self.predictor.predict(phrases, lookup=lookup)
             return (await self.info()).name, predictions
 
         return await self._room.enter(ask, under_way=under_way)
@@ -94,12 +99,14 @@ class Profiler(Engine):
 
     def profile_many(self, descriptions: Inputs, *, lookup: bool = True, ramp_up: bool = True) -> Results[Profile]:
         """Without `ramp_up`, the first profile comes later and the last one sooner."""
+        extract = _in_turn(self._extracting.extractor, self._extracting.extract)
+        predict = _in_turn(self._scoring.predictor, self._scoring.predict)
 
         async def profile(items: Sequence[Item], under_way: bool) -> list[Profile | FailedItem]:
-            extractions = await self._extracting.extract(items, under_way)
+            extractions = await extract(items, under_way)
             mentions = (each for found in extractions if isinstance(found, Extraction) for each in found.attributes)
             phrases = list(dict.fromkeys(mention.phrase for mention in mentions))
-            model, predictions = await self._scoring.predict(phrases, lookup, under_way)
+            model, predictions = await predict(phrases, lookup, under_way)
             by_phrase = dict(zip(phrases, predictions, strict=True))
             return [_rated(each, by_phrase, model) if isinstance(each, Extraction) else each for each in extractions]
 
@@ -110,6 +117,17 @@ class Profiler(Engine):
 
     def extract_many(self, descriptions: Inputs) -> Results[Extraction]:
         return self._extracting.extract_many(descriptions)
+
+
+def _in_turn(part: object, step: Callable[_P, Awaitable[_T]]) -> Callable[_P, Awaitable[_T]]:
+    """A user's own part may not be safe to enter twice, so one call's windows reach it one at a time."""
+    turn = asyncio.Lock()
+
+    async def alone(*args: _P.args, **kwargs: _P.kwargs) -> _T:
+        async with turn:
+            return await step(*args, **kwargs)
+
+    return step if getattr(part, "takes_overlapping_calls", False) else alone
 
 
 def _within_limit(slot: Slot, field: str, limit: int) -> Slot:

@@ -1,5 +1,6 @@
 import asyncio
 from itertools import repeat
+from types import SimpleNamespace
 
 import pytest
 
@@ -156,3 +157,24 @@ async def test_while_a_caller_waits_for_room_new_ones_are_refused():
     waiting.cancel()
     await asyncio.wait([waiting])
     assert await room.enter(lambda: asyncio.sleep(0, "in"), under_way=False) == "in"
+
+
+@pytest.mark.parametrize("method", ["profile_many", "score_many", "extract_many"])
+async def test_one_call_never_enters_a_user_s_own_part_twice_at_once(method):
+    def unshared(step):
+        inside = asyncio.Lock()
+
+        async def guarded(*args, **options):
+            assert not inside.locked()
+            async with inside:
+                await asyncio.sleep(0)
+                return await step(*args, **options)
+
+        return guarded
+
+    predictor = predictor_on(FakeBackend())
+    own = SimpleNamespace(
+        extract=unshared(ListedExtractor().extract), predict=unshared(predictor.predict), info=predictor.info
+    )
+    results = getattr(Profiler(own, own), method)(["0:a"] * 700)
+    assert [result.index async for result in results] == list(range(700))

@@ -11,6 +11,8 @@ from connote_core.types import Failure, Mention
 class QueuedExtractor:
     """Admission counts descriptions. Those of a caller that leaves while they wait are never read."""
 
+    takes_overlapping_calls = True
+
     def __init__(self, extractor: Extractor, *, queue_size: int, calls_at_once: int) -> None:
         self.depth = 0
         self._extractor = extractor

@@ -20,6 +20,8 @@ _EMPTY_PHRASE = Failure(code="empty_phrase", detail="phrase is empty")
 
 
 class LocalPredictor:
+    takes_overlapping_calls = True
+
     def __init__(
         self,
         backend: Backend[Any],

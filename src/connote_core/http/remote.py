@@ -18,6 +18,8 @@ _INFO_SECONDS = 2
 
 
 class RemoteExtractor:
+    takes_overlapping_calls = True
+
     def __init__(self, upstream: Upstream) -> None:
         self._upstream = upstream
 
@@ -31,6 +33,8 @@ class RemoteExtractor:
 
 class RemotePredictor:
     """`info` describes the model that gave the latest ratings, so results stay rightly named in a rolling update."""
+
+    takes_overlapping_calls = True
 
     def __init__(self, upstream: Upstream) -> None:
         self._upstream = upstream
