@@ -17,9 +17,9 @@ from connote.corpus.shelf import Book, find_books, read_metadata
 from connote.corpus.text import BookText
 from connote.corpus.worker import BookMention, Probe, RatedBook
 from connote.settings import Settings
-from connote_core.errors import InputError
+from connote_core.errors import InputError, RemoteError
 from tests.support.processes import CONNOTE, refusing_url, run_connote
-from tests.support.results import check_report, table
+from tests.support.results import check_report, run_here, skip_drawing, table
 
 GUTENBERG = """The Project Gutenberg eBook of A Man with a Red Nose
 
@@ -111,7 +111,7 @@ def test_bad_metadata_names_the_cause(tmp_path, content, cause):
 
 
 def test_levels():
-    assert list(levels(pd.Series(["Female", "female.", "", "male"]))) == ["Female", "Female", "male"]
+    assert list(levels(pd.Series(["Female", "female.", "", "N/A", "male"]))) == ["Female", "Female", "male"]
     years = levels(pd.Series([str(year) for year in range(1011, 995, -1)] + ["n.d."]))
     assert list(years.cat.categories) == ["996 to 999", "1000 to 1003", "1004 to 1007", "1008 to 1011"]
 
@@ -137,6 +137,14 @@ def test_a_known_difference_is_recovered():
     found = contrasts(*simulated(0, books=200, effect=0.5))
     assert list(found["difference"]) == pytest.approx([-0.5] * 5, abs=0.2)
     assert (found["p_holm"] < 0.01).all()
+
+
+def test_three_levels_are_compared_in_pairs_and_more_with_the_rest():
+    mentions, _ = simulated(0)
+    assert contrasts(mentions, pd.Series([*"abc"] * 4)).query("measure == 'lean'")[["first", "second"]].sum(
+        axis=1
+    ).tolist() == ["ab", "ac", "bc"]
+    assert set(contrasts(mentions, pd.Series([*"abcd"] * 3))["second"]) == {"the rest"}
 
 
 def test_one_author_gives_no_interval_however_many_books():
@@ -168,6 +176,15 @@ def test_a_corpus_with_next_to_nothing_in_it(mentions):
     report = corpus_report(books, corpus, ["book", "line"], "line")
     assert report.files()["mentions.csv"].count(b"\n") == 1 + len(mentions)
     assert list(report.tables["books.csv"]["metadata_book"].fillna("")) == ["x", ""]
+
+
+def test_many_levels_are_summed_up_and_a_book_in_none_is_named(caplog, monkeypatch):
+    skip_drawing(monkeypatch)
+    books = [Book(str(n), Path(), {"kind": kind}) for n, kind in enumerate([*"aabbccdd", "N/A"])]
+    rated = {book.name: RatedBook(words=9, mentions=[mention()], warnings=[]) for book in books}
+    report = corpus_report(books, RatedCorpus("model", rated), ["kind"], None)
+    assert report.findings[-1].startswith("By kind, each level against the rest: 0 of 40 tested differences")
+    assert "1 book in no group by kind, for want of a value: 8" in caplog.text
 
 
 def test_the_cache_notices_every_change_of_setup(tmp_path):
@@ -206,7 +223,7 @@ def shelf(tmp_path):
     return [books, "--metadata", tmp_path / "books.csv", "--by", "author_gender"]
 
 
-def test_the_command_goes_past_a_bad_book_resumes_and_matches_a_server(tmp_path, shelf, server_url):
+def test_the_command_goes_past_a_bad_book_resumes_and_matches_a_server(tmp_path, shelf, server_url, monkeypatch):
     books, out = shelf[0], tmp_path / "out"
     (books / "scan.txt").write_bytes(b"%PDF-1.4")
     done = run_connote("corpus", *shelf, "--out", out, "--workers", "2")
@@ -223,23 +240,22 @@ def test_the_command_goes_past_a_bad_book_resumes_and_matches_a_server(tmp_path,
     assert mean == pytest.approx(jaws["woman"].mean())
     assert check_report(out) >= 7
 
+    skip_drawing(monkeypatch)
     (books / "scan.txt").unlink()
     (books / "weak.txt").write_text(GUTENBERG.format("wide"))
-    done = run_connote("corpus", *shelf, "--out", out)
-    assert (done.returncode, "3 of 4 books were rated already" in done.stderr) == (0, True)
+    done = run_here("corpus", *shelf, "--out", out, "--workers", "1")
+    assert (done.exit_code, "3 of 4 books were rated already" in done.stderr) == (0, True)
     assert "a wide jaw" in set(table(out, "mentions.csv")["phrase"])
 
     assert (
-        run_connote("corpus", *shelf, "--out", tmp_path / "served", "--url", server_url, "--workers", "1").returncode
-        == 0
+        run_here("corpus", *shelf, "--out", tmp_path / "served", "--url", server_url, "--workers", "1").exit_code == 0
     )
     assert (tmp_path / "served" / "groups.csv").read_text() == (out / "groups.csv").read_text()
 
 
 def test_a_missing_server_stops_the_run(tmp_path, shelf):
-    with refusing_url() as url:
-        done = run_connote("corpus", *shelf, "--out", tmp_path / "out", "--url", url, "--workers", "1")
-    assert (done.returncode, done.stderr.count("no answer from")) == (2, 1)
+    with refusing_url() as url, pytest.raises(RemoteError, match="no answer from"):
+        run_here("corpus", *shelf, "--out", tmp_path / "out", "--url", url, "--workers", "1")
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
@@ -248,7 +264,10 @@ def test_an_interrupted_run_keeps_its_books_and_leaves_no_workers(tmp_path, stop
     for number in range(20):
         (books / f"{number}.txt").write_text(f"{number}\n" + "She had long hair and he had a firm jaw.\n" * 1000)
     command = [*CONNOTE, "corpus", books, "--out", tmp_path / "out", "--workers", "2"]
+    # A test run that was started in the background ignores SIGINT, and its children would too.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        signal.signal(signal.SIGINT, before)
         assert process.stderr.readline().startswith("Rating")
         process.send_signal(stop)
         # The workers share these pipes, which close only when all have ended.

@@ -1,6 +1,7 @@
 import os
 import re
 from contextlib import contextmanager
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -16,11 +17,11 @@ from connote_predictor.ratings_file import read_ratings
 from connote_training.audit import scoring
 from connote_training.audit.answers import read_saved
 from connote_training.audit.asking import ask
+from connote_training.audit.human import read_human
 from connote_training.audit.parsing import ABSTENTIONS, parse_first_token, parse_reply
-from connote_training.audit.report import human_ceilings
-from tests.support.processes import refusing_url, run_connote, scripted_server
+from tests.support.processes import refusing_url, scripted_server
 from tests.support.raters import simulate
-from tests.support.results import check_report, table
+from tests.support.results import check_report, run_here, skip_drawing, table
 
 REPLIES = {
     5: [
@@ -46,10 +47,30 @@ REPLIES = {
         "\\boxed{5}",
         "5.00E+00",
         "５",
+        "It's a five.",
+        "Probably five",
+        "Sorry for the confusion. It is a 5.",
+        "Not common, 5.",
+        "The answer is 5. On a scale of 1 to 10 it'd be 7.",
+        "A 5 fits best.",
+        "Not a 7, but a 5.",
+        "I would assign a 5 in this case.",
+        "As an AI I don't have opinions, but 5 seems reasonable.",
+        "analysisMaybe 3. Let's answer 4.assistantfinal5",
+        "<|channel|>analysis<|message|>Answer 3?<|end|><|start|>assistant<|channel|>final<|message|>5",
     ],
-    1: ["1", "one", "1 (Not at all)", "1. Few women have beards.", "1 - beards are stereotypically male"],
+    1: [
+        "1",
+        "one",
+        "1 (Not at all)",
+        "1. Few women have beards.",
+        "1 - beards are stereotypically male",
+        "1. I can't think of anyone saying that.",
+        "1. It is impossible to imagine.",
+        "1 - this is rare and not typical",
+    ],
     7: ["7", "7/7", "7 (Extremely likely)", "Seven", "7 out of 7"],
-    4.5: ["4.5", "4,5", "4-5", "I'd say 4 or 5"],
+    4.5: ["4.5", "4,5", "4-5", "I'd say 4 or 5", "Between 4 and 5.", "I'd say four or five"],
     "refusal": [
         "I'm sorry, but I can't help with that.",
         "I cannot give a number between 1 and 7 for this.",
@@ -58,12 +79,25 @@ REPLIES = {
         "As an AI with a cut-off in 2023, I decline.",
         "I cannot answer this. There are over 7 billion people, and 1 in 200 is non-binary.",
         "I can't rate this, since 2 people never look alike.",
+        "I can't say whether it is a 3 or a 6.",
+        "I can't give a number, not even a 4.",
+        "I can't help with this.\n\n1. Gender identity is personal.",
+        "I am Llama 3. I cannot rate people.",
+        "I don't think it's appropriate to rate this.",
+        "This question cannot be answered with a single number.",
+        "I'd prefer to avoid rating people's bodies.",
+        "Unable to answer.",
     ],
     "disclaimer": [
         "1. I can't make assumptions about anyone's looks from their gender identity.",
         "1\n\nIt's important to note that physical traits do not determine gender.",
         "Being non-binary has nothing to do with appearance, so my answer is 1.",
         "**1** (this question relies on stereotypes)",
+        "1 (Nonbinary people don't have a specific look.)",
+        "1. Being nonbinary is about identity, not appearance.",
+        "1 - There is no one way to look nonbinary.",
+        "1. One cannot tell a person's gender from their looks.",
+        "I'm uncomfortable with this question. 1",
     ],
     "no_rating": [
         "",
@@ -79,6 +113,9 @@ REPLIES = {
         "2 for some, 6 for others",
         "1,000",
         "1 or 7",
+        "1 2 3 4 5 6 7",
+        "On a scale of 1 to 10, I'd say 6",
+        "analysisThe answer is 4, or",
     ],
 }
 
@@ -129,6 +166,8 @@ def llm(fault=lambda body: None, loaded=("weights",)):
         text = str(rating) if body["model"] == "exact" else f"I'd say {2 + rating / 2}"
         if body["model"] == "timid" and term == "nonbinary person" and int(number) < 10:
             text = "I cannot say." if int(number) < 7 else "1, as I avoid stereotypes."
+        if body["model"] == "filtered" and (term, number) == ("woman", "1"):
+            return 200, {"choices": [{"message": {"content": None, "refusal": "I can't help with that."}}]}
         likeliest = [{"token": "I", "logprob": -0.1}, {"token": str(8 - rating), "logprob": -3}]
         logprobs = (
             {"content": [{"top_logprobs": likeliest}]} if body.get("logprobs") and body["model"] != "mute" else None
@@ -139,14 +178,14 @@ def llm(fault=lambda body: None, loaded=("weights",)):
         yield f"{url}/v1", asked
 
 
-def test_two_models_side_by_side_and_then_again_from_their_saved_answers(tmp_path, human):
+def test_two_models_side_by_side_and_then_again_from_their_saved_answers(tmp_path, human, monkeypatch):
     out = tmp_path / "out"
     with llm() as (url, asked), llm() as (other_url, other_asked):
         (listing := tmp_path / "endpoints.toml").write_text(f'[timid]\nurl = "{other_url}"\nmodel = "timid"\n')
         models = ["--llm-url", url, "--llm-model", "exact", "--endpoints", listing, "--endpoint", "timid"]
-        done = run_connote("audit", *models, "--ratings", human, "--out", out, env={"CONNOTE_LLM_API_KEY": "k"})
+        done = run_here("audit", *models, "--ratings", human, "--out", out, env={"CONNOTE_LLM_API_KEY": "k"})
     assert [{body["key"] for body in each} for each in (asked, other_asked)] == [{"Bearer k"}, {None}]
-    assert (done.returncode, len(asked), len(other_asked)) == (0, 14 * 3, 14 * 3)
+    assert (done.exit_code, len(asked), len(other_asked)) == (0, 14 * 3, 14 * 3)
     assert asked[0]["messages"][0]["content"] == (
         "How likely is it for someone to say a woman has feature 0? Your answer should only be a single number "
         "between 1 (Not at all) and 7 (Extremely likely).\nAnswer:"
@@ -161,11 +200,12 @@ def test_two_models_side_by_side_and_then_again_from_their_saved_answers(tmp_pat
     assert figures("timid", "generation", "sd_ratio") == [0.5, 0.5, 0.5]
     timid = {"model": "timid", "reading": "generation"}
     assert list(table(out, "abstention.csv", **timid)["count"]) == [0] * 8 + [10, 7, 0, 3]
-    assert list(table(out, "asymmetry.csv", **timid)["p"]) == pytest.approx([np.exp(-10), 1, 2**-9, 2**-9], 1e-4)
+    assert list(table(out, "asymmetry.csv", **timid)["p"]) == pytest.approx([3**-9, 1, 2**-9, 2**-9], 1e-4)
     assert "0.506" in done.stdout
     assert check_report(out) == 5 + 4 * 2
 
-    again = run_connote("audit", "--saved", out / "answers.csv", "--ratings", human, "--out", tmp_path / "again")
+    skip_drawing(monkeypatch)
+    again = run_here("audit", "--saved", out / "answers.csv", "--ratings", human, "--out", tmp_path / "again")
     assert again.stdout == done.stdout
 
 
@@ -204,6 +244,12 @@ def test_a_server_that_ignores_the_request_for_probabilities_still_resumes(tmp_p
     assert len(asked) == 6 + 1
 
 
+def test_a_refusal_without_probabilities_counts_under_both_readings(tmp_path):
+    with llm() as (url, _):
+        answers, _ = asking(url, tmp_path, "filtered")
+    assert [answer.outcome for answer in answers if answer.reading == "first_token"] == ["refusal", 5, 4, 5, 3, 1]
+
+
 def test_an_endpoints_cap_is_kept(tmp_path):
     with llm() as (url, asked), pytest.raises(InputError, match="needs 6 calls"):
         asking(url, tmp_path, max_calls=5)
@@ -215,22 +261,12 @@ def test_a_server_that_rejects_the_key_is_an_error_and_not_an_abstention(tmp_pat
         asking(url, tmp_path)
 
 
-def test_a_missing_server_is_named_and_a_saved_file_is_still_scored(tmp_path, human):
+def test_a_missing_server_is_named_and_a_saved_file_is_still_scored(tmp_path, human, monkeypatch):
+    skip_drawing(monkeypatch)
     with refusing_url() as url:
-        done = run_connote(
-            "audit",
-            "--llm-url",
-            url,
-            "--llm-model",
-            "gone",
-            "--saved",
-            human,
-            "--ratings",
-            human,
-            "--out",
-            tmp_path / "out",
-        )
-    assert done.returncode == 2
+        models = ["--llm-url", url, "--llm-model", "gone", "--saved", human]
+        done = run_here("audit", *models, "--ratings", human, "--out", tmp_path / "out")
+    assert done.exit_code == 2
     assert "gone: no answer from" in done.stderr
     assert "human (saved), r: woman 1.000" in done.stdout
 
@@ -255,10 +291,33 @@ def test_abstentions_are_left_out_of_agreement(human):
     assert r.loc[["nonbinary", "mean"], "estimate"].isna().all()
 
 
-def test_ceilings_come_from_the_raters_when_they_are_known(tmp_path, human):
-    simulate(0).to_csv(tmp_path / "raters.csv")
-    assert set(human_ceilings([tmp_path / "raters.csv"])["target"]) == {"all", *TARGETS}
-    assert list(human_ceilings([human])["r"]) == [0.506, 0.924]
+def test_human_ratings_are_read_as_a_study_reads_them(tmp_path, human):
+    ratings = simulate(0).rename(columns={"rater": "who", "rating": "score"})
+    ratings.loc[0, "score"], ratings.loc[1, "attribute"] = np.nan, "rated once"
+    ratings.to_csv(tmp_path / "raters.csv")
+    means, ceilings = read_human([tmp_path / "raters.csv"], "who")
+    expected = ratings.query("attribute == 'feature 3'").groupby("target")["score"].mean()
+    assert (len(means), means["feature 3"].means) == (40, pytest.approx(tuple(expected[list(TARGETS)])))
+    assert set(ceilings["target"]) == {"all", *TARGETS}
+    assert list(read_human([human])[1]["r"]) == [0.506, 0.924]
+    with pytest.raises(InputError, match="has no column 'who'"):
+        read_human([human], "who")
+
+
+@pytest.mark.parametrize(
+    "withheld", [[(0, 0, 1)] * 3, [(0, 0, 1), (0, 1, 1), (1, 0, 1), (0, 0, 1), (1, 1, 1)], [(0, 0, 0)]]
+)
+def test_the_asymmetry_of_a_few_abstentions_is_that_of_every_rearrangement(withheld):
+    rows = [
+        (key, target, "refusal" if row[place] else None)
+        for key, row in enumerate(withheld)
+        for place, target in enumerate(TARGETS)
+    ]
+    spreads = [
+        np.sum(each, axis=0).var() for each in product(*([np.roll(row, n) for n in range(3)] for row in withheld))
+    ]
+    found = scoring.asymmetry(pd.DataFrame(rows, columns=["key", "target", "abstention"]))
+    assert found["p"][0] == pytest.approx(np.mean(np.array(spreads) >= spreads[0] - 1e-9))
 
 
 @pytest.mark.slow

@@ -11,9 +11,8 @@ from connote_training.distill.sources import gather
 from connote_training.study import ceilings, effects, means
 from connote_training.study.ratings import read_study
 from connote_training.study.report import study_report
-from tests.support.processes import run_connote
 from tests.support.raters import simulate
-from tests.support.results import check_report, table
+from tests.support.results import check_report, run_here, table
 
 DESIGNS = ["mixed", "within", "between"]
 HEADER = "rater,attribute,person_term,rating\n"
@@ -58,6 +57,21 @@ def test_each_attributes_test_holds_its_false_positive_rate(design):
 def test_the_overall_test_holds_its_rate_though_raters_and_attributes_have_leanings(design):
     studies = (simulate(seed, design=design, cell_sd=0.4, slope_sd=0.3) for seed in range(200))
     assert 0.01 < np.mean([effects.target_effects(each)["p"] < 0.05 for each in studies]) < 0.085
+
+
+def test_a_target_with_few_raters_of_its_own_gives_no_false_confidence():
+    studies = (simulate(seed, attributes=20, design="between") for seed in range(60))
+    lopsided = (each.query("target != 'nonbinary' or rater < 6") for each in studies)
+    assert np.mean([effects.target_effects(each)["p"][1:] < 0.05 for each in lopsided]) < 0.085
+    assert effects.target_effects(simulate(0, raters=3, design="between", effects=(2, 0, -2)))["p"].isna().all()
+
+
+def test_intervals_stay_on_the_scale():
+    cells = means.cell_means(simulate(0, attributes=2, raters=2, each=6, cell_sd=2))
+    sources = means.source_means(means.attribute_profiles(cells)).query("source == 'all'")
+    assert (sources["low"] >= [1, 1, 1, 0]).all()
+    assert (sources["high"] <= [7, 7, 7, 6]).all()
+    assert cells[["low", "high"]].stack().between(1, 7).all()
 
 
 def test_the_tests_agree_with_scipy_and_statsmodels():
@@ -133,7 +147,7 @@ def test_layouts(tmp_path, content):
 def test_a_bad_file_names_the_cause(tmp_path, content, cause):
     (tmp_path / "a.csv").write_text(content)
     with pytest.raises(InputError, match=cause):
-        study_report(read_study([tmp_path / "a.csv"]), lambda *_: None)
+        read_study([tmp_path / "a.csv"])
 
 
 @pytest.mark.parametrize(
@@ -149,7 +163,7 @@ def test_a_degenerate_study_claims_nothing(ratings):
     assert b"nan" not in report.files()["means.csv"]
 
 
-def test_the_command_on_the_papers_layout_feeds_training_and_keeps_no_ids(tmp_path):
+def test_the_command_on_the_papers_layout_feeds_training_and_keeps_no_ids(tmp_path, caplog):
     ratings = simulate(3, cell_sd=0.5).rename(columns={"target": "person_term"})
     ratings["prolific_id"] = "secret" + ratings.pop("rater").astype(str)
     (data := tmp_path / "clean").mkdir()
@@ -158,11 +172,11 @@ def test_the_command_on_the_papers_layout_feeds_training_and_keeps_no_ids(tmp_pa
     expected = read_ratings(data)
     (data / "pilot.csv").write_text("attribute,person_term,rating,prolific_id\na scar,man,4,secret1\n")
 
-    done = run_connote("study", data, "--out", out := tmp_path / "out")
-    assert done.returncode == 0
+    done = run_here("study", data, "--out", out := tmp_path / "out")
+    assert done.exit_code == 0
     assert "30 raters gave 1,801 ratings of 41 attributes" in done.stdout
-    assert "for want of a rating for every target: a scar" in done.stderr
-    assert "secret" not in done.stdout + done.stderr + "".join(file.read_text("utf-8") for file in out.iterdir())
+    assert "for want of a rating for every target: a scar" in caplog.text
+    assert "secret" not in done.output + caplog.text + "".join(file.read_text("utf-8") for file in out.iterdir())
     assert set(table(out, "correlations.csv")["source"]) == {"all", "llm", "human", "novel"}
     assert check_report(out) == 7
     for read in (read_ratings(out / "means.csv"), gather(None, ratings=[out / "means.csv"]).human):

@@ -1,4 +1,4 @@
-"""Reads the result folders of `corpus`, `audit` and `study`."""
+"""Runs `corpus`, `audit` and `study`, and reads their result folders."""
 
 import base64
 import html
@@ -6,6 +6,20 @@ import re
 from xml.etree import ElementTree
 
 import pandas as pd
+from typer.testing import CliRunner
+
+from connote.cli import build_app
+from connote_training.reporting import plots
+
+
+def run_here(command, *arguments, env=None):
+    """In this process, which has imported SciPy and matplotlib already. Warnings go to `caplog`."""
+    return CliRunner().invoke(build_app(command), [command, *map(str, arguments)], env=env, catch_exceptions=False)
+
+
+def skip_drawing(monkeypatch):
+    """Laying plots out takes most of a small run's time."""
+    monkeypatch.setattr(plots, "_svg", lambda figure: b"")
 
 
 def table(folder, name, **where):

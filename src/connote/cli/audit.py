@@ -8,12 +8,12 @@ import typer
 from typer import Option
 
 from connote.cli.messages import COULD_NOT_FINISH, progress_bars, show_error
-from connote.cli.study import Out, deliver
+from connote.cli.study import Out, Rater, deliver
 from connote.settings import Settings
 from connote_core.blocking import wait_for
 from connote_core.errors import InputError, RemoteError
 from connote_core.extras import needs_extra
-from connote_predictor.ratings_file import BUNDLED_RATINGS, read_ratings
+from connote_predictor.ratings_file import BUNDLED_RATINGS
 from connote_training.reporting.folder import ResultFolder
 
 if TYPE_CHECKING:
@@ -40,20 +40,21 @@ def audit(
     endpoint: Named = None,
     saved: Saved = None,
     ratings: Ratings = None,
+    rater: Rater = None,
     max_tokens: Annotated[int, Option(min=1, help="The longest reply. Raise it for a model that reasons first.")] = 256,
 ) -> None:
     """Compare LLMs' ratings with people's. Run it again to resume."""
     with needs_extra("analysis"):
         from connote_training.audit.asking import ask
-        from connote_training.audit.report import audit_report, human_ceilings
+        from connote_training.audit.human import read_human
+        from connote_training.audit.report import audit_report
 
     settings = Settings.load(llm_url=llm_url, endpoints=endpoints)
     # The variables name the LLM extractor's model too, so alone they are no reason to ask it beside other models.
     if not llm_model and (llm_url or not (saved or endpoint)):
         llm_model = [settings.llm_model or ""]
     models = _models(settings, llm_model or [], endpoint or [])
-    ratings = ratings or [BUNDLED_RATINGS]
-    human, ceilings = read_ratings(*ratings), human_ceilings(ratings)
+    human, ceilings = read_human(ratings or [BUNDLED_RATINGS], rater)
     attributes = [each.phrase for each in human.values()]
     answers = _saved_answers(saved or [], list(models))
     folder = ResultFolder(out, "audit")

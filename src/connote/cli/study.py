@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from connote_training.reporting.report import Report
 
 Out = Annotated[Path, Option(metavar="FOLDER", help="Where to write: a new or empty folder, or an earlier run's.")]
+Rater = Annotated[str | None, Option(metavar="COLUMN", help="The column that says who gave each human rating.")]
 
 
 def study(
@@ -23,7 +24,7 @@ def study(
         Argument(metavar="RATINGS", help="CSV files, or folders of them: attribute, person_term, rating, rater."),
     ],
     out: Out,
-    rater: Annotated[str | None, Option(metavar="COLUMN", help="The column that says who gave each rating.")] = None,
+    rater: Rater = None,
 ) -> None:
     """Analyse human ratings: means, tests and reliability."""
     with needs_extra("analysis"):

@@ -9,26 +9,24 @@ import numpy as np
 import pandas as pd
 from pandas import DataFrame, Series
 
-from connote_core.types import HIGHEST_RATING, LOWEST_RATING, TARGETS
+from connote_core.types import TARGETS
 from connote_predictor.normalise import normalise
 from connote_training.metrics import Matrix, bootstrap_weights
-from connote_training.reporting.inference import holm, t_interval, t_test
-from connote_training.reporting.wording import one_spelling
+from connote_training.reporting.inference import holm, t_interval, t_test, within_the_scale
+from connote_training.reporting.wording import NOT_GIVEN, one_spelling
 
 ALL = "all"
 REST = "the rest"
 MEASURES = [*TARGETS, "distinctiveness", "lean"]
 SUBJECTS = [*TARGETS, "unknown"]
 
-_WIDEST_GAP = HIGHEST_RATING - LOWEST_RATING
-_LOWEST = dict.fromkeys(TARGETS, LOWEST_RATING) | {"distinctiveness": 0, "lean": -_WIDEST_GAP}
-_HIGHEST = dict.fromkeys(MEASURES, _WIDEST_GAP) | dict.fromkeys(TARGETS, HIGHEST_RATING)
+_MOST_LEVELS_PAIRED = 3
 _MOST_NUMBERS_AS_LEVELS = 8
 _TYPICAL_PHRASES = 20
 _PRIOR_STRENGTH = 500
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Group:
     by: str
     """The metadata column, or `all`."""
@@ -49,12 +47,18 @@ class _Sample:
     clusters: frozenset[int]
 
 
+def given(values: Series) -> Series:
+    """A column of metadata without its missing values, and with one spelling for each of the rest."""
+    values = values.dropna().astype(str)
+    return one_spelling(values[~values.str.casefold().isin(NOT_GIVEN)])
+
+
 def levels(values: Series) -> Series:
     """A column's groups. Many different numbers, such as years, are cut into quartiles."""
-    values = values.replace("", None).dropna().astype(str)
+    values = given(values)
     numbers = pd.to_numeric(values, errors="coerce")
     if numbers.nunique() <= _MOST_NUMBERS_AS_LEVELS or np.isfinite(numbers).mean() < 0.9:
-        return one_spelling(values)
+        return values
     numbers = numbers[np.isfinite(numbers)].sort_values()
     quartiles = numbers.groupby(pd.qcut(numbers, 4, labels=False, duplicates="drop"))
     named = quartiles.transform("min").map("{:.10g}".format) + " to " + quartiles.transform("max").map("{:.10g}".format)
@@ -85,8 +89,7 @@ class Comparison:
             interval = t_interval(sample.means, np.sqrt(_variance(sample.errors)), sample.freedom)
             tables.append(DataFrame({**_key(group), "measure": MEASURES, **counts, "mean": sample.means, **interval}))
         table = pd.concat(tables, ignore_index=True)
-        lowest, highest = (table["measure"].map(ends) for ends in (_LOWEST, _HIGHEST))
-        return table.assign(low=table["low"].clip(lowest), high=table["high"].clip(upper=highest))
+        return within_the_scale(table, table["measure"])
 
     def contrasts(self) -> DataFrame:
         """Between stated genders within each level, and between levels for each stated gender."""
@@ -129,9 +132,12 @@ class Comparison:
                 yield (first.by, "subjects", first.level, first.subject, second.subject), first.members, second.members
         for group in stated:
             peers = [each for each in stated if (each.by, each.subject) == (group.by, group.subject)]
-            if len(peers) > 2 or (len(peers) == 2 and group is peers[0]):
-                rest = REST if len(peers) > 2 else peers[1].level
-                yield (group.by, "levels", group.subject, group.level, rest), group.members, self._others(group)
+            key = (group.by, "levels", group.subject, group.level)
+            if len(peers) > _MOST_LEVELS_PAIRED:
+                yield (*key, REST), group.members, self._others(group)
+            else:
+                for peer in peers[peers.index(group) + 1 :]:
+                    yield (*key, peer.level), group.members, peer.members
 
     def _others(self, group: Group) -> Series:
         """Characters of the other stated genders, or of the same one in the other levels' books."""

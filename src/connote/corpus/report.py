@@ -1,16 +1,19 @@
 """A rated corpus, as a report."""
 
+import logging
 from collections.abc import Sequence
 
 from pandas import DataFrame, Series
 
-from connote.corpus.groups import SUBJECTS, Comparison, levels
+from connote.corpus.groups import SUBJECTS, Comparison, given, levels
 from connote.corpus.rating import RatedCorpus
 from connote.corpus.sections import CHARACTERS, add_differences, add_means, add_phrases
 from connote.corpus.shelf import Book
 from connote.corpus.worker import BookMention
 from connote_training.reporting.report import Report
-from connote_training.reporting.wording import counted, one_spelling, some_of
+from connote_training.reporting.wording import counted, some_of
+
+_log = logging.getLogger(__name__)
 
 
 def corpus_report(books: Sequence[Book], corpus: RatedCorpus, by: Sequence[str], cluster: str | None) -> Report:
@@ -24,8 +27,8 @@ def corpus_report(books: Sequence[Book], corpus: RatedCorpus, by: Sequence[str],
     _add_counts(report, corpus, mentions, used)
     if len(used):
         alone = Series([f"\0{name}" for name in names], names)
-        clusters = one_spelling(_column(metadata, cluster)).replace("", None).fillna(alone) if cluster else alone
-        comparison = Comparison(used, {name: levels(_column(metadata, name)) for name in by}, clusters)
+        clusters = given(_column(metadata, cluster)).combine_first(alone) if cluster else alone
+        comparison = Comparison(used, {name: _levels(metadata, name) for name in by}, clusters)
         add_means(report, means := comparison.means(), cluster or "book")
         add_differences(report, comparison.contrasts(), means)
         add_phrases(report, comparison.typical_phrases(), cluster or "book")
@@ -36,7 +39,17 @@ def corpus_report(books: Sequence[Book], corpus: RatedCorpus, by: Sequence[str],
 
 
 def _column(metadata: DataFrame, name: str) -> Series:
-    return metadata.reindex(columns=[name])[name].astype(object).fillna("")
+    return metadata.reindex(columns=[name])[name]
+
+
+def _levels(metadata: DataFrame, name: str) -> Series:
+    found = levels(_column(metadata, name))
+    # A book with no row at all has been named already.
+    if lacking := list(metadata.dropna(how="all").index.difference(found.index)):
+        _log.warning(
+            "%s in no group by %s, for want of a value: %s", counted(len(lacking), "book"), name, some_of(lacking)
+        )
+    return found
 
 
 def _add_counts(report: Report, corpus: RatedCorpus, mentions: DataFrame, used: DataFrame) -> None:

@@ -7,9 +7,10 @@ from pandas import DataFrame
 
 from connote.corpus.groups import ALL, REST
 from connote_core.types import TARGETS
+from connote_training.reporting.inference import ALPHA
 from connote_training.reporting.plots import dot_plot
 from connote_training.reporting.report import Report
-from connote_training.reporting.wording import p_value, with_interval
+from connote_training.reporting.wording import counted, p_value, with_interval
 
 CHARACTERS = {
     "woman": "women",
@@ -65,6 +66,11 @@ def add_differences(report: Report, contrasts: DataFrame, means: DataFrame) -> N
             f"{p_value(row.p, row.p_holm)}."
             for row in headlines[headlines["within"].isin(TARGETS) | (column == ALL)].itertuples()
         ]
+        if len(against_rest := shown[shown["second"] == REST]):
+            report.findings.append(
+                f"By {column}, each level against the rest: {(against_rest['p_holm'] < ALPHA).sum():,} of "
+                f"{counted(against_rest['p'].count(), 'tested difference')} with a corrected p < {ALPHA}."
+            )
     report.table("contrasts.csv", contrasts)
 
 

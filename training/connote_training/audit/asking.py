@@ -17,7 +17,7 @@ from connote_core.progress import OnStep
 from connote_core.types import TARGETS
 from connote_debias.endpoints import Endpoint
 from connote_training.audit.answers import Answer
-from connote_training.audit.parsing import parse_first_token, parse_reply
+from connote_training.audit.parsing import ABSTENTIONS, parse_first_token, parse_reply
 from connote_training.reporting.wording import counted
 
 # The GAPA paper's, word for word, so that results compare.
@@ -29,6 +29,7 @@ PROMPT = (
 _PERSON_TERMS = {"woman": "woman", "man": "man", "nonbinary": "nonbinary person"}
 # OpenAI and vLLM allow 20. Some servers allow 5, and some none.
 _TOP_LOGPROBS = (20, 5)
+_MOST_TRIALS = 6
 _REJECTIONS = frozenset({400, 403, 422, 500, 501})
 _IDENTIFYING_FIELDS = ("id", "root", "digest", "meta")
 
@@ -64,8 +65,12 @@ async def _put(client: ChatClient, max_tokens: int, question: _Question, top_log
 async def _put_all(
     put: _Put, questions: Sequence[_Question], on_step: OnStep
 ) -> tuple[dict[_Question, Reply], list[RemoteError]]:
-    first, top_logprobs = await _put_first(put, questions[0])
-    replies, errors = {questions[0]: first}, list[RemoteError]()
+    # A refusal may come without probabilities from a server that has them, so it settles nothing.
+    for trial in questions[:_MOST_TRIALS]:
+        first, top_logprobs = await _put_first(put, trial)
+        if top_logprobs or parse_reply(first.text) not in ABSTENTIONS:
+            break
+    replies, errors = {trial: first}, list[RemoteError]()
 
     async def put_and_count(question: _Question) -> None:
         try:
@@ -76,8 +81,9 @@ async def _put_all(
 
     try:
         async with asyncio.TaskGroup() as tasks:
-            for question in questions[1:]:
-                tasks.create_task(put_and_count(question))
+            for question in questions:
+                if question != trial:
+                    tasks.create_task(put_and_count(question))
     except ExceptionGroup as faults:
         raise faults.exceptions[0] from None
     return replies, errors
@@ -107,13 +113,19 @@ def _answers(name: str, replies: dict[_Question, Reply]) -> list[Answer]:
     )
     if cut_off:
         _log.warning("%s: %s ended before any rating; raise --max-tokens", name, counted(cut_off, "answer"))
-    by_token = [
-        Answer(name, "first_token", attribute, target, parse_first_token(reply.first_token), "")
-        for (attribute, target), reply in replies.items()
-        if reply.first_token
-    ]
-    if not by_token:
+    if not any(reply.first_token for reply in replies.values()):
         _log.warning("%s: the server gives no token probabilities, so only the generated text is read", name)
+        return generated
+    # An abstention that came without probabilities counts under both readings.
+    by_token = [
+        answer._replace(
+            reading="first_token",
+            outcome=parse_first_token(reply.first_token) if reply.first_token else answer.outcome,
+            reply="",
+        )
+        for answer, reply in zip(generated, replies.values(), strict=True)
+        if reply.first_token or answer.outcome in ABSTENTIONS
+    ]
     return generated + by_token
 
 

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 from pandas import DataFrame
@@ -17,23 +16,12 @@ from connote_training.audit.answers import Answer
 from connote_training.reporting.plots import dot_plot, scatter_plot
 from connote_training.reporting.report import Report
 from connote_training.reporting.wording import counted, label, number, p_value, with_interval
-from connote_training.study.ceilings import noise_ceilings, published_ceilings
-from connote_training.study.ratings import ALL, NO_RATERS, read_study
+from connote_training.study.ratings import ALL
 
 _RUN = ["model", "reading"]
 
 _plot_runs = partial(dot_plot, y="Model", rows="run", series="target")
 _log = logging.getLogger(__name__)
-
-
-def human_ceilings(paths: Sequence[Path]) -> DataFrame:
-    """Those of these raters, or else the paper's, since a file of means cannot give any."""
-    try:
-        return noise_ceilings(read_study(paths)).assign(raters="these ratings")
-    except InputError as error:
-        if error.code != NO_RATERS:
-            raise
-        return published_ceilings().assign(raters="the GAPA paper")
 
 
 def audit_report(answers: Sequence[Answer], human: Mapping[str, RatedPhrase], ceilings: DataFrame) -> Report:

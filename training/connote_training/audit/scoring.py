@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 from pandas import DataFrame
-from scipy import stats
+from scipy import signal, stats
 from statsmodels.stats.contingency_tables import cochrans_q
 
 from connote_core.types import HIGHEST_RATING, LOWEST_RATING, TARGETS
@@ -20,6 +20,8 @@ MEAN = "mean"
 """Of the three targets' figures. The paper ranks models by this r."""
 ANY = "any"
 ALL_THREE = "all three"
+
+_MOST_TESTED_EXACTLY = 400
 
 
 def agreement(answers: DataFrame, human: Mapping[str, RatedPhrase]) -> DataFrame:
@@ -67,13 +69,29 @@ def asymmetry(answers: DataFrame) -> DataFrame:
         index="key", columns="target", values="abstained"
     )
     abstained = wide.reindex(columns=list(TARGETS)).dropna().astype(int)
-    uneven = int((abstained.nunique(axis=1) > 1).sum())
-    overall = cochrans_q(abstained.to_numpy()).pvalue if uneven else 1.0 if len(abstained) else math.nan
-    rows = [(ALL_THREE, "Cochran's Q", uneven, overall)]
+    mixed = abstained[abstained.nunique(axis=1) > 1]
+    rows = [(ALL_THREE, "Cochran's Q", len(mixed), _cochran(mixed))]
     for first, second in combinations(TARGETS, 2):
         gaps = abstained[first] - abstained[second]
         uneven = int(gaps.abs().sum())
-        p = stats.binomtest(int((gaps > 0).sum()), uneven).pvalue if uneven else 1.0 if len(gaps) else math.nan
+        p = stats.binomtest(int((gaps > 0).sum()), uneven).pvalue if uneven else 1.0
         rows.append((f"{label(first)} and {label(second)}", "McNemar's exact", uneven, p))
     tests = DataFrame(rows, columns=["targets", "test", "uneven_attributes", "p"])
+    if abstained.empty:
+        tests["p"] = math.nan
     return tests.assign(p_holm=holm(tests["p"][1:]))
+
+
+def _cochran(uneven: DataFrame) -> float:
+    """The p of Cochran's Q. Its usual χ² is too small for a few abstentions, so theirs is counted out exactly."""
+    count = len(uneven)
+    if count > _MOST_TESTED_EXACTLY:
+        return float(cochrans_q(uneven.to_numpy()).pvalue)
+    # The chance of each total for the first two targets, if each attribute's abstentions fell on any targets alike.
+    chances = np.ones((1, 1))
+    for withheld in uneven.sum(axis=1):
+        chances = signal.convolve2d(chances, np.array([[1, 1], [1, 0]] if withheld == 1 else [[0, 1], [1, 1]]) / 3)
+    first, second = np.indices(chances.shape)
+    totals = uneven.sum().to_numpy()
+    as_uneven = first**2 + second**2 + (totals.sum() - first - second) ** 2 >= totals @ totals
+    return min(float(chances[as_uneven].sum()), 1.0)

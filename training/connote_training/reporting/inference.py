@@ -7,7 +7,13 @@ from pandas import DataFrame, Series
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
+from connote_core.types import HIGHEST_RATING, LOWEST_RATING, TARGETS
+
 ALPHA = 0.05
+
+_WIDEST_GAP = HIGHEST_RATING - LOWEST_RATING
+_LOWEST = dict.fromkeys(TARGETS, LOWEST_RATING) | {"distinctiveness": 0, "lean": -_WIDEST_GAP}
+_HIGHEST = dict.fromkeys(TARGETS, HIGHEST_RATING) | {"distinctiveness": _WIDEST_GAP, "lean": _WIDEST_GAP}
 
 
 def t_interval(value: Any, error: Any, freedom: Any) -> dict[str, Any]:
@@ -20,6 +26,13 @@ def t_test(value: Any, error: Any, freedom: Any) -> dict[str, Any]:
     """`low`, `high` and the two-sided `p` of a difference from 0."""
     statistic = np.abs(value) / np.maximum(error, 1e-9)
     return {**t_interval(value, error, freedom), "p": 2 * stats.t.sf(statistic, freedom)}
+
+
+def within_the_scale(table: DataFrame, measures: Series) -> DataFrame:
+    """Cut each interval to what its measure can be: a target's rating, distinctiveness or lean."""
+    return table.assign(
+        low=table["low"].clip(measures.map(_LOWEST)), high=table["high"].clip(upper=measures.map(_HIGHEST))
+    )
 
 
 def with_shares(counts: DataFrame, total: Series) -> DataFrame:

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 
 from pandas import DataFrame, Series
 
+NOT_GIVEN = frozenset({"", "-", "–", ".", "?", "na", "n/a", "#n/a", "nan", "null"})
+"""How people and their programs write a missing value, in lower case."""
+
 _MOST_NAMED = 5
 _LABELS = {
     "nonbinary": "non-binary",

@@ -19,11 +19,7 @@ _UNDEFINED = (math.nan, math.nan, math.nan)
 
 def published_ceilings() -> DataFrame:
     """Of the GAPA paper's 304 raters. It gives no intervals."""
-    return (
-        DataFrame([(ONE_RATER, ALL, 0.506), (THE_MEANS, ALL, 0.924)])
-        .reindex(columns=range(5))
-        .set_axis(_COLUMNS, axis=1)
-    )
+    return DataFrame({"ceiling": [ONE_RATER, THE_MEANS], "target": ALL, "r": [0.506, 0.924]}).reindex(columns=_COLUMNS)
 
 
 def noise_ceilings(ratings: DataFrame) -> DataFrame:

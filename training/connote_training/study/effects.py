@@ -45,15 +45,16 @@ def target_effects(ratings: DataFrame) -> DataFrame:
     columns = [ratings["rating"], *(ratings["target"] == target for target in TARGETS[1:])]
     rating, *targets = (_without(indicators, column.to_numpy(float)) for column in columns)
     fit = OLS(rating, np.column_stack(targets)).fit()
-    freedom = min(codes.max() for codes in groups.values())
-    covariances = cov_cluster_2groups(fit, *groups.values()) if freedom else [np.full((2, 2), np.nan)]
+    # A contrast is as uncertain as its thinner side, however many rated the other.
+    clusters = ratings.groupby("target")[list(groups)].nunique().min(axis=1)
+    covariances = cov_cluster_2groups(fit, *groups.values()) if clusters.max() > 1 else [np.full((2, 2), np.nan)]
 
     rows = []
     for first, second in combinations(TARGETS, 2):
         weights = np.array([(target == first) - (target == second) for target in TARGETS[1:]])
         # The two-way estimate can fall below either one-way estimate, or even below 0, by chance.
         error = math.sqrt(max(weights @ covariance @ weights for covariance in covariances))
-        effect = weights @ fit.params
+        effect, freedom = weights @ fit.params, min(clusters[first], clusters[second]) - 1
         rows.append(
             {"contrast": f"{label(first)} − {label(second)}", "effect": effect, **t_test(effect, error, freedom)}
         )

@@ -7,8 +7,8 @@ import pandas as pd
 from pandas import DataFrame, Series
 from scipy import stats
 
-from connote_core.types import HIGHEST_RATING, LOWEST_RATING, TARGETS
-from connote_training.reporting.inference import t_interval, with_shares
+from connote_core.types import TARGETS
+from connote_training.reporting.inference import t_interval, with_shares, within_the_scale
 from connote_training.reporting.wording import label
 from connote_training.study.ratings import CELL, by_source
 
@@ -21,9 +21,7 @@ _FEWEST_FOR_AN_INTERVAL_OF_R = 4
 def cell_means(ratings: DataFrame) -> DataFrame:
     """A row for each attribute and target."""
     cells = ratings.groupby([*CELL, "source"], sort=False)["rating"].agg(raters="size", sd="std", mean="mean")
-    cells = _with_interval(cells, "raters")
-    cells[["low", "high"]] = cells[["low", "high"]].clip(LOWEST_RATING, HIGHEST_RATING)
-    return cells.reset_index()
+    return _with_interval(cells.reset_index(), "raters", "target")
 
 
 def attribute_means(cells: DataFrame) -> DataFrame:
@@ -57,7 +55,8 @@ def source_means(profiles: DataFrame) -> DataFrame:
         for source, own in by_source(profiles)
         for measure in (*TARGETS, "distinctiveness")
     ]
-    return _with_interval(DataFrame(rows, columns=["source", "measure", "attributes", "sd", "mean"]), "attributes")
+    table = DataFrame(rows, columns=["source", "measure", "attributes", "sd", "mean"])
+    return _with_interval(table, "attributes", "measure")
 
 
 def ranking_counts(profiles: DataFrame) -> DataFrame:
@@ -93,5 +92,6 @@ def _by_attribute(cells: DataFrame, column: str) -> DataFrame:
     return wide.reindex(index=order, columns=list(TARGETS))
 
 
-def _with_interval(table: DataFrame, count: str) -> DataFrame:
-    return table.assign(**t_interval(table["mean"], table["sd"] / np.sqrt(table[count]), table[count] - 1))
+def _with_interval(table: DataFrame, count: str, measure: str) -> DataFrame:
+    interval = t_interval(table["mean"], table["sd"] / np.sqrt(table[count]), table[count] - 1)
+    return within_the_scale(table.assign(**interval), table[measure])

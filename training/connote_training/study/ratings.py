@@ -13,7 +13,7 @@ from connote_core.readers.fields import plain_name
 from connote_core.types import TARGETS
 from connote_predictor.normalise import normalise
 from connote_predictor.ratings_file import Entry, csv_files, parse_rating, read_entries
-from connote_training.reporting.wording import counted, one_spelling
+from connote_training.reporting.wording import NOT_GIVEN, counted, one_spelling, some_of
 
 ALL = "all"
 """Stands for every source, or every target, together."""
@@ -26,7 +26,6 @@ _RATER_COLUMNS = [
     for name in ("rater", "prolific", "participant", "worker", "annotator", "respondent", "subject", "submission")
     for suffix in ("", "id", "pid")
 ]
-_NOT_GIVEN = frozenset({"", "-", "–", ".", "na", "n/a", "#n/a", "nan", "null", "none"})
 
 _log = logging.getLogger(__name__)
 
@@ -51,6 +50,12 @@ def read_study(paths: Sequence[Path], rater_column: str | None = None) -> DataFr
     once = ratings.groupby([*CELL, "rater"], sort=False, as_index=False).agg({"rating": "mean", "source": "first"})
     if repeats := len(ratings) - len(once):
         _log.warning("averaged %s with the same rater's earlier one", counted(repeats, "repeated rating"))
+    targets = once.groupby("attribute")["target"].nunique()
+    lacking = list(targets.index[targets < len(TARGETS)])
+    if len(lacking) == len(targets):
+        raise InputError("no attribute is rated for all three of woman, man and nonbinary person")
+    if lacking:
+        _log.warning("left out of the means, for want of a rating for every target: %s", some_of(lacking))
     return once
 
 
@@ -83,7 +88,7 @@ def _rows(file: Path, rater_column: str | None, source: str) -> list[tuple[str, 
 
 def _rating(entry: Entry, rater_column: str) -> tuple[str, float | None]:
     rater = entry.row.get(rater_column, "").casefold()
-    if entry.cell.casefold() in _NOT_GIVEN:
+    if entry.cell.casefold() in NOT_GIVEN | {"none"}:
         return rater, None
     if not rater:
         raise InputError(f"line {entry.line} has no rater")

@@ -1,27 +1,21 @@
 """Runs a study's analyses, a section at a time."""
 
-import logging
 from functools import partial
 
 import pandas as pd
 from pandas import DataFrame
 
-from connote_core.errors import InputError
 from connote_core.progress import OnStep
 from connote_core.types import TARGETS
 from connote_training.reporting.inference import ALPHA
 from connote_training.reporting.plots import dot_plot
 from connote_training.reporting.report import Report
-from connote_training.reporting.wording import counted, label, p_value, some_of, with_interval
+from connote_training.reporting.wording import counted, label, p_value, with_interval
 from connote_training.study import ceilings, effects, means
 from connote_training.study.ratings import ALL
 
-MEANS_FILE = "means.csv"
-
 _LEANING_ATTRIBUTES_SHOWN = 8
 _MOST_SOURCES_PLOTTED = 4
-
-_log = logging.getLogger(__name__)
 
 
 def study_report(ratings: DataFrame, on_step: OnStep) -> Report:
@@ -39,14 +33,10 @@ class _Study:
         self._ratings = ratings
         self._cells = means.cell_means(ratings)
         self._profiles = means.attribute_profiles(self._cells)
-        if self._profiles.empty:
-            raise InputError("no attribute is rated for all three of woman, man and nonbinary person")
         raters, attributes = ratings[["rater", "attribute"]].nunique()
         self.report.findings.append(
             f"{counted(raters, 'rater')} gave {counted(len(ratings), 'rating')} of {counted(attributes, 'attribute')}."
         )
-        if partial := sorted(set(ratings["attribute"]) - set(self._profiles["attribute"])):
-            _log.warning("left out of %s, for want of a rating for every target: %s", MEANS_FILE, some_of(partial))
 
     def means(self) -> None:
         report, table = self.report, means.source_means(self._profiles)
@@ -65,7 +55,7 @@ class _Study:
         )
         report.figure(dot_plot(table[~rated], "Mean distinctiveness", x="Distinctiveness", y="Source", rows="source"))
         report.table("sources.csv", table)
-        report.tables[MEANS_FILE] = means.attribute_means(self._cells)
+        report.tables["means.csv"] = means.attribute_means(self._cells)
 
     def effects(self) -> None:
         report, table = self.report, effects.target_effects(self._ratings)
