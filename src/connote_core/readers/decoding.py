@@ -70,7 +70,7 @@ def read_lines(stream: io.BufferedReader, *, warn: Warn, encoding: str | None = 
         for number, line in enumerate(iter(text.readline, ""), start=1):
             if not stated_or_wide and _UNDECODED_BYTE.search(line):
                 if not warned:
-                    warn(f"line {number} is not UTF-8 and was read as Windows-1252; name another with --encoding")
+                    warn(f"line {number} is not UTF-8 and was read as Windows-1252; if that is wrong, save it as UTF-8")
                     warned = True
                 line = _UNDECODED_BYTE.sub(lambda byte: _AS_WINDOWS_1252[ord(byte[0])], line)
             # Files that were joined end to end have a mark at the start of each part.
