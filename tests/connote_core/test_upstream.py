@@ -1,7 +1,9 @@
 import asyncio
-from contextlib import aclosing, asynccontextmanager
+import itertools
+from contextlib import aclosing, asynccontextmanager, closing, suppress
 
 import pytest
+from httpcore._backends.anyio import AnyIOStream
 
 from connote_core.errors import OverloadedError, UnavailableError
 from connote_core.http import lanes
@@ -10,6 +12,7 @@ from connote_core.http.upstream import Upstream
 from connote_core.profiler import Scoring
 from connote_core.service import examples
 from connote_core.types import Limits
+from tests.support.fakes import until
 from tests.support.processes import scripted_server
 
 pytestmark = pytest.mark.anyio
@@ -26,6 +29,24 @@ async def answering(*replies):
         async with aclosing(Upstream("predictor", url)) as upstream:
             yield upstream
     assert unsent == []
+
+
+@asynccontextmanager
+async def keeping_alive():
+    connections = set()
+
+    async def answer(reader, writer):
+        connections.add(writer)
+        with suppress(asyncio.IncompleteReadError, OSError), closing(writer):
+            while await reader.readuntil(b"\r\n\r\n"):
+                writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok")
+        connections.remove(writer)
+
+    async with await asyncio.start_server(answer, "127.0.0.1") as server:
+        url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        async with aclosing(Upstream("predictor", url)) as upstream:
+            yield upstream, connections
+        await until(lambda: not connections)
 
 
 async def test_a_replica_that_is_leaving_is_passed_over():
@@ -76,3 +97,32 @@ async def test_the_connections_that_only_a_burst_needed_are_closed(monkeypatch):
         monkeypatch.setattr(lanes._Lane, "aclose", close)
         await upstream.fetch("GET", "/")
         assert len(closed) == 3
+
+
+@pytest.mark.parametrize("when", range(4))
+async def test_a_socket_that_is_found_reset_is_a_fault_of_the_connection(monkeypatch, when):
+    """On uvloop, asking about such a socket raises AttributeError."""
+    questions, answer = itertools.count(), AnyIOStream.get_extra_info
+
+    def reset_once(stream, question):
+        if next(questions) != when:
+            return answer(stream, question)
+        stream._stream._transport.abort()
+        raise AttributeError
+
+    monkeypatch.setattr(AnyIOStream, "get_extra_info", reset_once)
+    async with keeping_alive() as (upstream, _):
+        assert [await upstream.fetch("GET", "/") for _ in range(3)] == [b"ok"] * 3
+    assert next(questions) > when
+
+
+async def test_a_call_that_is_cancelled_at_any_step_leaves_no_socket_open():
+    async with keeping_alive() as (upstream, connections):
+        for steps in range(40):
+            call = asyncio.create_task(upstream.fetch("GET", "/"))
+            for _ in range(steps):
+                await asyncio.sleep(0)
+            call.cancel()
+            await asyncio.wait([call])
+            await upstream._http._transport.aclose()
+            await until(lambda: not connections)

@@ -6,7 +6,7 @@ httpx's own polls every idle socket several times for each request, which took m
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Callable
-from functools import partial
+from contextlib import asynccontextmanager, suppress
 from typing import cast
 
 import httpx
@@ -20,6 +20,17 @@ _ONE_CONNECTION = httpx.Limits(max_connections=1, keepalive_expiry=_IDLE_SECONDS
 class _Lane(httpx.AsyncHTTPTransport):
     calls = 0
     freed_at = 0.0
+
+    @asynccontextmanager
+    async def closed_on_failure(self) -> AsyncIterator[None]:
+        """httpcore leaves the socket open when a call is cancelled between its steps."""
+        try:
+            yield
+        except BaseException as error:
+            await self.aclose()
+            if isinstance(error, AttributeError):  # What anyio raises, on uvloop, for a socket that has been reset.
+                raise httpx.ReadError("the connection was reset") from error
+            raise
 
 
 class Lanes(httpx.AsyncBaseTransport):
@@ -37,9 +48,10 @@ class Lanes(httpx.AsyncBaseTransport):
         lane.calls += 1
         if retiring := lane.calls >= _CALLS_A_CONNECTION:
             request.headers["Connection"] = "close"
-        response = await lane.handle_async_request(request)
+        async with lane.closed_on_failure():
+            response = await lane.handle_async_request(request)
         if not retiring:
-            response.stream = _Body(cast("httpx.AsyncByteStream", response.stream), partial(self._free, lane))
+            response.stream = _Body(cast("httpx.AsyncByteStream", response.stream), lane, self._free)
         return response
 
     async def aclose(self) -> None:
@@ -52,13 +64,16 @@ class Lanes(httpx.AsyncBaseTransport):
 
 
 class _Body(httpx.AsyncByteStream):
-    def __init__(self, stream: httpx.AsyncByteStream, on_close: Callable[[], None]) -> None:
+    def __init__(self, stream: httpx.AsyncByteStream, lane: _Lane, free: Callable[[_Lane], None]) -> None:
         self._stream = stream
-        self._on_close = on_close
+        self._lane = lane
+        self._free = free
 
     def __aiter__(self) -> AsyncIterator[bytes]:
         return aiter(self._stream)
 
     async def aclose(self) -> None:
-        await self._stream.aclose()
-        self._on_close()
+        with suppress(httpx.ReadError):  # The reply has been read, so only the lane is lost.
+            async with self._lane.closed_on_failure():
+                await self._stream.aclose()
+                self._free(self._lane)
