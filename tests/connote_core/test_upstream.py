@@ -2,11 +2,13 @@ import asyncio
 import itertools
 from contextlib import aclosing, asynccontextmanager, closing, suppress
 
+import httpx
 import pytest
 from httpcore._backends.anyio import AnyIOStream
 
-from connote_core.errors import OverloadedError, UnavailableError
+from connote_core.errors import OverloadedError, UnavailableError, UnreachableError
 from connote_core.http import lanes
+from connote_core.http.connection import Connection
 from connote_core.http.remote import RemotePredictor
 from connote_core.http.upstream import Upstream
 from connote_core.profiler import Scoring
@@ -108,12 +110,20 @@ async def test_a_socket_that_is_found_reset_is_a_fault_of_the_connection(monkeyp
         if next(questions) != when:
             return answer(stream, question)
         stream._stream._transport.abort()
-        raise AttributeError
+        raise AttributeError(name="getpeername")
 
     monkeypatch.setattr(AnyIOStream, "get_extra_info", reset_once)
     async with keeping_alive() as (upstream, _):
         assert [await upstream.fetch("GET", "/") for _ in range(3)] == [b"ok"] * 3
     assert next(questions) > when
+
+
+@pytest.mark.parametrize(("name", "error"), [("getpeername", UnreachableError), ("a_bug", AttributeError)])
+async def test_a_client_takes_only_a_reset_for_a_fault_of_the_connection(name, error):
+    transport = httpx.MockTransport(lambda _: getattr(None, name))
+    async with aclosing(Connection("http://test", timeout=1, retries=0, transport=transport)) as connection:
+        with pytest.raises(error):
+            await connection.fetch("/")
 
 
 async def test_a_call_that_is_cancelled_at_any_step_leaves_no_socket_open():

@@ -3,8 +3,8 @@
 import asyncio
 import json
 import random
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
@@ -63,7 +63,8 @@ class Connection:
         while True:
             wait = _FIRST_BACKOFF_SECONDS * 2 ** min(attempt, 6) * random.uniform(0.5, 1.5)
             try:
-                response = await self._http.send(request, stream=stream)
+                with noticing_resets():
+                    response = await self._http.send(request, stream=stream)
                 if response.is_success:
                     return response
                 await response.aread()
@@ -93,6 +94,17 @@ class Connection:
             case {"error": {"message": str(message)}} | {"detail": str(message)} | {"message": str(message)}:
                 return ResponseError(f"{self.name} answered {status}: {message}", status=status)
         return ResponseError(f"{self.name} answered {status} {response.reason_phrase}", status=status)
+
+
+@contextmanager
+def noticing_resets() -> Iterator[None]:
+    """On uvloop, a connection that has just been reset has no socket, which anyio does not expect."""
+    try:
+        yield
+    except AttributeError as error:
+        if error.name != "getpeername":
+            raise
+        raise httpx.ReadError("the connection was reset") from error
 
 
 def bearer(token: str | None) -> dict[str, str]:

@@ -11,6 +11,8 @@ from typing import cast
 
 import httpx
 
+from connote_core.http.connection import noticing_resets
+
 # A cluster's Service picks a replica for each connection, so one that lived for ever would pin its traffic.
 _CALLS_A_CONNECTION = 16
 _IDLE_SECONDS = 4
@@ -25,11 +27,10 @@ class _Lane(httpx.AsyncHTTPTransport):
     async def closed_on_failure(self) -> AsyncIterator[None]:
         """httpcore leaves the socket open when a call is cancelled between its steps."""
         try:
-            yield
-        except BaseException as error:
+            with noticing_resets():
+                yield
+        except BaseException:
             await self.aclose()
-            if isinstance(error, AttributeError):  # What anyio raises, on uvloop, for a socket that has been reset.
-                raise httpx.ReadError("the connection was reset") from error
             raise
 
 
