@@ -78,6 +78,8 @@ def build_predictor(settings: Settings) -> "LocalPredictor":
 class _PredictorOnDemand:
     """Lets `extract` run without loading a model, which may be 16 GB."""
 
+    takes_overlapping_calls = True
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
 

@@ -12,7 +12,7 @@ import httpx
 
 from connote_core.errors import ConnoteError, OverloadedError, ResponseError
 from connote_core.http import wire
-from connote_core.http.connection import bearer
+from connote_core.http.connection import bearer, noticing_resets
 from connote_core.http.events import END_OF_CHAT, event_data
 from connote_debias.endpoints import Endpoint
 from connote_debias.service.runs import redacted
@@ -76,10 +76,11 @@ class Target:
         given = {**request, "model": endpoint.model, **endpoint.parameters}
         body = {name: value for name, value in given.items() if name not in endpoint.without}
         try:
-            async with self._http.stream("POST", "chat/completions", json=body) as response:
-                if not response.is_success:
-                    raise self._refusal(response.status_code, await response.aread())
-                yield response
+            with noticing_resets():
+                async with self._http.stream("POST", "chat/completions", json=body) as response:
+                    if not response.is_success:
+                        raise self._refusal(response.status_code, await response.aread())
+                    yield response
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             raise self._fault("cannot be reached", "target_unreachable") from error
         except httpx.TimeoutException as error:
