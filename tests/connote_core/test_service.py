@@ -6,13 +6,14 @@ import json
 import logging
 import weakref
 from contextlib import asynccontextmanager
+from types import SimpleNamespace
 
 import httpx
 import pytest
 from fastapi import Request
 
 from connote_core.errors import OverloadedError
-from connote_core.service import limits
+from connote_core.service import admission, limits
 from connote_core.service.app import Service, create_service
 from connote_core.service.lifecycle import Lifecycle
 from connote_core.service.loader import Loader
@@ -75,6 +76,25 @@ async def test_after_a_queue_refuses_a_flood_on_that_route_stops_at_the_door(alr
             await http.post("/v1/a", content="overload")
             assert [(await http.post(path)).status_code for path in ("/v1/a", "/v1/b")] == [status, 200]
         assert (await http.post("/v1/a")).status_code == 200
+
+
+async def test_while_the_event_loop_is_behind_large_requests_are_shed_first(monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: now)
+    monkeypatch.setattr(admission, "time", clock)
+    now, door = 100, admission.Admission(max_requests=1_000)
+    for _ in range(40):
+        door.enter("/v1/a")
+
+    def admitted():
+        return [door.has_room(path, size, 40) for path, size in (("/v1/a", 50), ("/v1/a", 5_000), ("/v1/b", 5_000))]
+
+    assert admitted() == [True, True, True]
+    now += 0.2
+    await asyncio.sleep(0)
+    assert admitted() == [True, False, True]
+    await asyncio.sleep(0)
+    now += 2
+    assert admitted() == [True, True, True]
 
 
 async def test_the_bodies_of_all_open_requests_are_bounded_together(monkeypatch):

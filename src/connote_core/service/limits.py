@@ -30,14 +30,13 @@ class BodyLimit:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        declared = Headers(scope=scope).get("content-length", "")
         received, more = 0, True
 
         async def limited_receive() -> Message:
             nonlocal received, more
             if not more:
                 return await receive()
-            self._check(int(declared) if declared.isdecimal() else 0)
+            self._check(declared_size(scope))
             message = await _next_part(receive)
             size, more = len(message.get("body", b"")), message.get("more_body", False)
             received += size
@@ -57,6 +56,11 @@ class BodyLimit:
             in_mebibytes = f"{self._max_bytes / 2**20:.3g} MiB"
             detail = f"the body is over the limit of {self._max_bytes} bytes ({in_mebibytes})"
             raise RefusalError(wire.CONTENT_TOO_LARGE, wire.BODY_TOO_LARGE, detail)
+
+
+def declared_size(scope: Scope) -> int:
+    declared = Headers(scope=scope).get("content-length", "")
+    return int(declared) if declared.isdecimal() else 0
 
 
 async def _next_part(receive: Receive) -> Message:
