@@ -10,7 +10,8 @@ from benchmarks.load import closed_loop, encoded, open_loop
 from benchmarks.servers import CONNOTE, Server, started
 
 _EXCESS = 5
-_SECONDS = 10
+_ROUNDS = 3
+_SECONDS = 7
 # A phrase that comes round again is then as new as the first time.
 _NO_CACHE = {"CONNOTE_CACHE_SIZE": "0"}
 
@@ -38,17 +39,19 @@ def _requests(kind: str, items: int) -> list[bytes]:
 
 def _measure(kind: str, items: int, servers: Sequence[Server]) -> None:
     port, requests = servers[0].port, cycle(_requests(kind, items))
-    peak = max(closed_loop(port, requests, clients, 4).rate() for clients in (4, 16, 48))
-    memory = []
-    for _half in range(2):
-        load = open_loop(port, requests, _EXCESS * peak, _SECONDS)
+    rounds, memory = [], []
+    # The peak is measured afresh before each flood, so that a slow spell of the machine slows both.
+    for _ in range(_ROUNDS):
+        peak = max(closed_loop(port, requests, clients, 2).rate() for clients in (16, 64))
+        rounds.append((peak, open_loop(port, requests, _EXCESS * peak, _SECONDS)))
         memory.append(sum(server.peak_mebibytes for server in servers))
-    assert load.statuses.keys() == {200, 429}, load.statuses
+    assert all(load.statuses.keys() == {200, 429} for _, load in rounds), [load.statuses for _, load in rounds]
+    peak, load = sorted(rounds, key=lambda each: each[1].rate() / each[0])[_ROUNDS // 2]
     print(
         f"{kind:<9} {items:3} a request: peak {peak:6,.0f} requests/s; offered {load.rate() + load.rate(429):6,.0f}, "
         f"served {load.rate() / peak:.0%} of peak, p99 {load.percentile(99):.2f} s; "
         f"refused in p50 {load.percentile(50, 429) * 1000:.0f} ms, p99 {load.percentile(99, 429) * 1000:.0f} ms; "
-        f"memory {memory[0]:.0f} then {memory[1]:.0f} MiB"
+        f"memory {memory[0]:.0f} then {memory[-1]:.0f} MiB"
     )
 
 

@@ -32,6 +32,13 @@ class Server:
     def peak_mebibytes(self) -> float:
         return peak_mebibytes(self.pid)
 
+    def pause(self) -> None:
+        """An idle server may still poll."""
+        os.killpg(self.pid, signal.SIGSTOP)
+
+    def resume(self) -> None:
+        os.killpg(self.pid, signal.SIGCONT)
+
 
 @contextmanager
 def started(command: Sequence[str], env: Mapping[str, str] | None = None, probe: str = "/readyz") -> Iterator[Server]:

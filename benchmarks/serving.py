@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from contextlib import ExitStack
 from itertools import cycle
 
 from benchmarks.common import machine, phrases
@@ -9,8 +10,9 @@ from benchmarks.load import Load, closed_loop, encoded
 from benchmarks.servers import CONNOTE, started
 
 _CLIENTS = 64
-_ROUNDS = 3
-_SECONDS = 5
+_ROUNDS = 5
+_SECONDS = 3
+_ENVIRONMENT = {"CONNOTE_CACHE_SIZE": "0", "DO_NOT_TRACK": "1"}
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _OURS = "connote serve predictor"
 
@@ -33,15 +35,24 @@ def main() -> None:
         "LitServe, lite, batch 64, ZeroMQ": ([*litserve, "--batch", "64", "--fast-queue"], "/health", scores),
     }
     print(machine())
-    best = {}
-    for name, (command, probe, requests) in entrants.items():
-        with started(command, {"CONNOTE_CACHE_SIZE": "0", "DO_NOT_TRACK": "1"}, probe) as server:
-            rounds = [closed_loop(server.port, cycle(requests), _CLIENTS, _SECONDS) for _ in range(_ROUNDS)]
-        assert all(load.statuses.keys() == {200} for load in rounds), [load.statuses for load in rounds]
-        load = best[name] = max(rounds, key=Load.rate)
+    rounds: dict[str, list[Load]] = {name: [] for name in entrants}
+    with ExitStack() as running:
+        servers = {}
+        for name, (command, probe, _) in entrants.items():
+            servers[name] = running.enter_context(started(command, _ENVIRONMENT, probe))
+            servers[name].pause()
+        # They take turns, so that a slow spell of the machine slows them all.
+        for _ in range(_ROUNDS):
+            for name, server in servers.items():
+                server.resume()
+                rounds[name].append(load := closed_loop(server.port, cycle(entrants[name][2]), _CLIENTS, _SECONDS))
+                assert load.statuses.keys() == {200}, load.statuses
+                server.pause()
+    median = {name: sorted(loads, key=Load.rate)[_ROUNDS // 2] for name, loads in rounds.items()}
+    for name, load in median.items():
         print(
             f"{name:<33} {load.rate():6,.0f} requests/s  p50 {load.percentile(50) * 1000:4.0f} ms  "
-            f"p99 {load.percentile(99) * 1000:4.0f} ms  Connote is {best[_OURS].rate() / load.rate():.1f}x"
+            f"p99 {load.percentile(99) * 1000:4.0f} ms  Connote is {median[_OURS].rate() / load.rate():.1f}x"
         )
 
 

@@ -11,9 +11,9 @@ import math
 import threading
 import time
 import traceback
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -44,9 +44,9 @@ class _Work:
 @dataclass(eq=False, slots=True)
 class _Caller:
     unfinished: set[str]
+    awake: asyncio.Future[None]
     queue: deque[_Work] = field(default_factory=deque)
     outcomes: dict[str, Outcome] = field(default_factory=dict)
-    done: Future[None] = field(default_factory=Future)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,18 +101,21 @@ class Batcher:
 
     async def _rate_window(self, phrases: Sequence[str]) -> dict[str, Outcome]:
         self.check_health()
-        caller = self._admit(phrases)
-        done = asyncio.wrap_future(caller.done)
+        loop = asyncio.get_running_loop()
+        caller = self._admit(phrases, loop)
         try:
-            while not done.done():
+            while caller.unfinished:
                 self.check_health()
-                await asyncio.wait([done], timeout=min(self._stall_seconds, 0.5))
+                next_check = loop.call_later(min(self._stall_seconds, 0.5), _wake, [caller])
+                await caller.awake
+                next_check.cancel()
+                caller.awake = loop.create_future()
         finally:
             self._withdraw(caller)
         return caller.outcomes
 
-    def _admit(self, phrases: Sequence[str]) -> _Caller:
-        caller, now = _Caller(set(phrases)), time.monotonic()
+    def _admit(self, phrases: Sequence[str], loop: asyncio.AbstractEventLoop) -> _Caller:
+        caller, now = _Caller(set(phrases), loop.create_future()), time.monotonic()
         with self._changed:
             if len(self._work) + sum(phrase not in self._work for phrase in phrases) > self.capacity:
                 raise OverloadedError(f"the queue is full (it holds {self.capacity:,} phrases); try again shortly")
@@ -121,8 +124,12 @@ class Batcher:
                 work.callers.add(caller)
                 caller.queue.append(work)
             self._arrivals.append(caller)
-            self._changed.notify()
+        loop.call_soon(self._call_the_worker)  # Then all who arrive in this turn of the loop share a batch.
         return caller
+
+    def _call_the_worker(self) -> None:
+        with self._changed:
+            self._changed.notify()
 
     def _withdraw(self, caller: _Caller) -> None:
         with self._changed:
@@ -208,6 +215,7 @@ class Batcher:
         return self._attempt(step, inputs[:half], is_retry=True) + self._attempt(step, inputs[half:], is_retry=True)
 
     def _finish(self, batch: Sequence[_Work], outcomes: Sequence[Outcome]) -> None:
+        finished = defaultdict(list)
         with self._changed:
             for work, outcome in zip(batch, outcomes, strict=True):
                 if self._work.get(work.phrase) is work:
@@ -216,7 +224,16 @@ class Batcher:
                     caller.outcomes[work.phrase] = outcome
                     caller.unfinished.remove(work.phrase)
                     if not caller.unfinished:
-                        caller.done.set_result(None)
+                        finished[caller.awake.get_loop()].append(caller)
+        for loop, callers in finished.items():
+            with suppress(RuntimeError):  # The loop has closed.
+                loop.call_soon_threadsafe(_wake, callers)
+
+
+def _wake(callers: Sequence[_Caller]) -> None:
+    for caller in callers:
+        if not caller.awake.done():
+            caller.awake.set_result(None)
 
 
 def _finite(outcome: Outcome) -> Outcome:

@@ -1,6 +1,7 @@
 """The parts that servers are made of, built from settings."""
 
 import os
+import sys
 from functools import cached_property
 
 from prometheus_client import Gauge
@@ -19,6 +20,8 @@ from connote_core.service.optional_redis import OptionalRedis
 
 # The local extractor is pure Python, so a second thread only keeps it busy between calls.
 _LOCAL_EXTRACTIONS_AT_ONCE = 2
+# Its thread holds the interpreter this long each time that the event loop lets go of it. Python's own is 0.005.
+_SWITCH_SECONDS = 0.0005
 _OTLP_VARIABLES = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
 
 
@@ -68,6 +71,7 @@ class Parts:
         from connote_extractor.queue import QueuedExtractor
 
         settings = self.settings
+        sys.setswitchinterval(_SWITCH_SECONDS)
         at_once = _LOCAL_EXTRACTIONS_AT_ONCE if settings.extractor == "local" else settings.llm_concurrency
         extractor = QueuedExtractor(build_extractor(settings), queue_size=settings.queue_size, calls_at_once=at_once)
         depth = Gauge(

@@ -28,6 +28,9 @@ def start_logging(service: str, *, level: str, as_json: bool) -> None:
     """Other libraries are heard from only when they warn: at lower levels some log what they send."""
     logging.basicConfig(handlers=[_LogWriter(service, as_json=as_json)], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
+    # No line shows these, and the logging manual advises turning them off.
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
+    logging._srcfile = None
     for package in _OWN_PACKAGES:
         logging.getLogger(package).setLevel(level.upper())
 

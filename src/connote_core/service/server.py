@@ -21,8 +21,6 @@ _BACKLOG = 2048
 _OPEN_FILES = 10_240
 # Longer than a gateway, or a usual proxy, keeps an idle connection, so that neither sends on one as it closes.
 _KEEP_ALIVE_SECONDS = 75
-# A thread that extracts holds the interpreter this long each time the event loop lets go of it. Python's own is 0.005.
-_SWITCH_SECONDS = 0.0005
 # Python's 700 is less than the open requests hold, so it would walk them again and again and free nothing.
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
@@ -72,7 +70,6 @@ def run_server(app: FastAPI, loader: Loader[object], host: str, port: int) -> No
 
 
 def _tune_the_process() -> None:
-    sys.setswitchinterval(_SWITCH_SECONDS)
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if sys.platform != "win32":
         import resource
