@@ -191,3 +191,8 @@ def test_the_openapi_examples_work(http, path, field):
     reply = post(http, path, {field: spec["components"]["schemas"][request]["properties"][field]["examples"][0]}).json()
     assert reply.keys() == operation["responses"]["200"]["content"]["application/json"]["example"].keys()
     assert not any("error" in result for results in reply.values() for result in results)
+
+
+def test_the_schema_explains_fields_that_a_record_inherits(http):
+    lean = http.get("/openapi.json").json()["components"]["schemas"]["Score"]["properties"]["lean"]
+    assert lean["description"] == "The woman rating minus the man rating."

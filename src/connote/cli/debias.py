@@ -16,6 +16,7 @@ from connote.settings import Settings
 from connote.wiring import build_engine
 from connote_core.blocking import wait_for
 from connote_core.errors import InputError
+from connote_core.field_notes import field_notes
 from connote_core.llm.replies import DiskReplies
 from connote_core.readers.decoding import file_lines
 from connote_core.reports.safety import for_terminal
@@ -51,7 +52,7 @@ def _from_spec(field: str, *names: str, metavar: str | None = None) -> Any:
     RunSpec.model_rebuild()
     info = RunSpec.model_fields[field]
     default = f" [default: {info.default}]" if isinstance(info.default, int) else ""
-    return Option(*names, metavar=metavar, help=f"{info.description}{default}", show_default=False)
+    return Option(*names, metavar=metavar, help=f"{field_notes(RunSpec)[field]}{default}", show_default=False)
 
 
 Target = Annotated[str | None, _from_spec("target", metavar="NAME")]
