@@ -23,7 +23,7 @@ stack: $(BASE)/installed ## Run the four services, the worker and Redis, from PO
 	@exec $(BASE)/bin/python deploy/stack.py --port $(PORT)
 
 test: $(DEV)/installed $(AXE) ## Run the tests; they need no network
-	$(DEV)/bin/pytest
+	PYTHONDONTWRITEBYTECODE= $(DEV)/bin/pytest --numprocesses 2 --dist loadfile
 
 test-install: ## Install as a user would, with no constraints, and run the model
 	$(PYTHON) -m venv --clear .venv-install
