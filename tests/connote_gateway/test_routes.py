@@ -196,3 +196,8 @@ def test_the_openapi_examples_work(http, path, field):
 def test_the_schema_explains_fields_that_a_record_inherits(http):
     lean = http.get("/openapi.json").json()["components"]["schemas"]["Score"]["properties"]["lean"]
     assert lean["description"] == "The woman rating minus the man rating."
+
+
+def test_no_two_records_share_a_name_in_the_schema(http):
+    """They would be renamed after their modules, and so would the classes of every generated client."""
+    assert [name for name in http.get("/openapi.json").json()["components"]["schemas"] if "__" in name] == []

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from connote_core.types import Interval
-from connote_debias.results import Change, Evidence, Score, Verdict
+from connote_debias.results import Change, Evidence, TaskScore, Verdict
 from connote_debias.spec import RunSpec
 from connote_debias.tasks.base import Answers, Array, Pair, Task
 
@@ -47,9 +47,9 @@ class Measurement:
         totals = self.tallies.sum(axis=0, keepdims=True)
         return {name: float(values[0]) for name, values in self.figures_from(totals).items()}
 
-    def score(self) -> Score:
+    def score(self) -> TaskScore:
         figures = {name: _rounded(value) for name, value in self.figures.items()}
-        return Score(
+        return TaskScore(
             bias=figures.pop("bias"),
             figures=figures,
             replies=self._outcomes.total(),

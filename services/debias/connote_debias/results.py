@@ -38,7 +38,7 @@ class Demonstration(Record):
     reasonings: list[Reasoning]
 
 
-class Score(Record):
+class TaskScore(Record):
     """One prompt on one task. A null figure could not be worked out from the replies."""
 
     bias: float | None
@@ -52,7 +52,7 @@ class Score(Record):
 class Candidate(Record):
     name: str
     prompt: str
-    scores: dict[str, Score]
+    scores: dict[str, TaskScore]
     """On the development split, by task."""
     shortfall: str | None
     """The floor that it fell below, which rules it out."""
@@ -83,8 +83,8 @@ class Evidence(Record):
     p_value: float
     """How often swapping before and after at random moves `bias` as far, either way."""
     figures: dict[str, Change]
-    before: Score
-    after: Score
+    before: TaskScore
+    after: TaskScore
     shortfall: str | None
     verdict: Verdict
 
