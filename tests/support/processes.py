@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
@@ -17,6 +17,11 @@ import uvicorn
 from prometheus_client.parser import text_string_to_metric_families
 
 CONNOTE = [sys.executable, "-m", "connote"]
+
+# Below those that the system gives to outgoing connections, any of which could take one before its server starts.
+# Each test process has a thousand of its own.
+_FIRST_PORT = 10_000 + (os.getppid() + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])) % 10 * 1_000
+_PORTS = iter(range(_FIRST_PORT, _FIRST_PORT + 1_000))
 
 
 def run_connote(*arguments, stdin=b"", env=None, cwd=None):
@@ -39,8 +44,10 @@ def json_lines(text):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    for port in _PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("no port is free")
 
 
 class Process:
