@@ -8,11 +8,11 @@ from connote_core.checks.policy import Policy
 from connote_core.checks.records import CheckResult, Summary
 from connote_core.errors import ResponseError
 from connote_core.http.connection import Connection, bearer
+from connote_core.http.halving import in_parts_that_fit
 from connote_core.items import Item
 from connote_core.types import Failure
 from connote_core.validation import first_fault
 
-_CONTENT_TOO_LARGE = 413
 # The reply is not streamed, and a large model on a busy server takes its time.
 _TIMEOUT_SECONDS = 300
 
@@ -23,18 +23,9 @@ class RemoteChecker:
 
     async def __call__(self, items: Sequence[Item], policy: Policy) -> list[CheckResult]:
         """One result a request. A server, or a proxy before it, may take less than the default limits."""
-        try:
-            return [await self._request(items, policy)]
-        except ResponseError as error:
-            if error.status != _CONTENT_TOO_LARGE:
-                raise
-            if len(items) == 1:
-                failures = [items[0].failed(Failure.of(error))]
-                return [CheckResult(passed=False, findings=[], summary=Summary(failed=1), failures=failures)]
-        half = len(items) // 2
-        return await self(items[:half], policy) + await self(items[half:], policy)
+        return await in_parts_that_fit(items, lambda part: self._request(part, policy), _too_large)
 
-    async def _request(self, items: Sequence[Item], policy: Policy) -> CheckResult:
+    async def _request(self, items: Sequence[Item], policy: Policy) -> list[CheckResult]:
         body = {
             "descriptions": [{"id": item.id, "text": item.text} for item in items],
             # Only what was changed, which an older server is likelier to know.
@@ -51,4 +42,8 @@ class RemoteChecker:
             or any(not 0 <= each.start < each.end <= lengths.get(each.id, 0) for each in result.findings)
         ):
             raise ResponseError(f"{self._connection.name} did not answer for the descriptions that were sent")
-        return result
+        return [result]
+
+
+def _too_large(item: Item, failure: Failure) -> CheckResult:
+    return CheckResult(passed=False, findings=[], summary=Summary(failed=1), failures=[item.failed(failure)])

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from connote_core.errors import ResponseError
 from connote_core.http import wire
+from connote_core.http.halving import in_parts_that_fit
 from connote_core.http.upstream import Upstream
 from connote_core.types import FailedItem, Failure, Mention, ModelInfo, Prediction, Record, Score, ServerInfo
 
@@ -79,12 +79,4 @@ async def _in_parts_that_fit(
     inputs: Sequence[str], send: Callable[[Sequence[str]], Awaitable[list[_T | Failure]]]
 ) -> list[_T | Failure]:
     """A legal request to the gateway can hold more phrases than the predictor takes at once."""
-    try:
-        return await send(inputs) if inputs else []
-    except ResponseError as error:
-        if error.status != wire.CONTENT_TOO_LARGE:
-            raise
-        if len(inputs) == 1:
-            return [Failure.of(error)]
-    half = len(inputs) // 2
-    return await _in_parts_that_fit(inputs[:half], send) + await _in_parts_that_fit(inputs[half:], send)
+    return await in_parts_that_fit(inputs, send, lambda _input, failure: failure) if inputs else []
