@@ -1,18 +1,14 @@
 """A Redis that a server can do without."""
 
-import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from prometheus_client import CollectorRegistry, Counter
-from redis.asyncio import BlockingConnectionPool, Redis
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
 from redis.exceptions import ResponseError
 
-from connote_core.errors import InputError
+from connote_core.service.redis_client import redis_client, redis_deadline
 
 _T = TypeVar("_T")
 
@@ -27,13 +23,7 @@ class OptionalRedis:
     """After a failure it is left alone for a while, so that an outage costs a wait now and then, not on each call."""
 
     def __init__(self, url: str, registry: CollectorRegistry) -> None:
-        try:
-            # The one retry replaces a connection that a restart of Redis has left dead.
-            pool = BlockingConnectionPool.from_url(url, max_connections=_CONNECTIONS, retry=Retry(NoBackoff(), 1))
-            pool.make_connection()  # type: ignore[no-untyped-call]  # It opens nothing, but checks the URL's options.
-        except (ValueError, TypeError) as error:  # Its message might quote the password.
-            raise InputError("CONNOTE_REDIS_URL must look like redis://:password@host:6379/0") from error
-        self.client = Redis.from_pool(pool)
+        self.client = redis_client(url, "CONNOTE_REDIS_URL", connections=_CONNECTIONS)
         self._failures = Counter("connote_redis_failures", "Calls to Redis that failed.", registry=registry)
         self._resting_until = 0.0
         self._refusals: set[type[Exception]] = set()
@@ -49,7 +39,7 @@ class OptionalRedis:
         if recovering := self._resting_until > 0:
             self._resting_until = now + _REST_SECONDS  # One caller finds out for all.
         try:
-            async with asyncio.timeout(_DEADLINE_SECONDS):
+            async with redis_deadline(_DEADLINE_SECONDS):
                 answer: _T | None = await call()
         except ResponseError as error:  # One that is full or read-only answers at once, and can still be read.
             if type(error) not in self._refusals:
