@@ -2,7 +2,8 @@
 
 vocabulary, lexicon             the word lists, and each word's class
 tokens, context, chunker        a sentence as a row of chunks
-discourse, references, owners   who is meant, and whose each part is
+discourse, references           who is meant
+links, strays, owners           whose each part is
 parts, predicates, traits       the constructions that give an attribute
 phrases                         its wording
 sentences, extractor            run them over a sentence, and over a text

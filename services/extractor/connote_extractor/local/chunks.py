@@ -48,6 +48,15 @@ class Chunk:
         return self.head.word.body if self.role == "body" else None
 
     @property
+    def is_only_human(self) -> bool:
+        """Whether it is a part that hardly anything but a person has."""
+        return self.body is not None and self.body.reach == "human"
+
+    @property
+    def is_hair(self) -> bool:
+        return self.body is not None and self.body.category in ("hair", "facial-hair")
+
+    @property
     def is_unlisted(self) -> bool:
         """Whether it is taken for a thing only because the vocabulary lacks its noun."""
         return self.role == "thing" and self.head.word.role == "unknown"

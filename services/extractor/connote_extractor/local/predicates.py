@@ -127,8 +127,7 @@ def _skip_lead_in(chunks: Chunks, start: int) -> int:
 def _states_what_lasts(part: Chunk, lead_in: list[Chunk], adjectives: Chunk) -> bool:
     """Hair that "turned grey" stays so, but a face that "turned red" or "would be red" is not red."""
     words = {chunk.text for chunk in lead_in} | {adjectives.modifiers[0].word.text}
-    is_hair = part.body is not None and part.body.category in ("hair", "facial-hair")
-    return words.isdisjoint(_MODALS) and (is_hair or words.isdisjoint(_CHANGES))
+    return words.isdisjoint(_MODALS) and (part.is_hair or words.isdisjoint(_CHANGES))
 
 
 def _takes_an_object(chunks: Chunks, index: int) -> bool:
@@ -160,12 +159,7 @@ def _is_subject_of(chunks: Chunks, part: int, lead_in: list[Chunk]) -> bool:
 def _describes_without_a_verb(chunks: Chunks, part: int, lead_in: list[Chunk], adjectives: Chunk) -> bool:
     """With no copula, an adjective may as well describe the owner, an action or its result."""
     words = [token.word for token in adjectives.modifiers]
-    body = chunks[part].body
-    if (
-        body is None
-        or any(word.compound for word in words)
-        or any(chunk.role in ("have", "unknown") for chunk in lead_in)
-    ):
+    if any(word.compound for word in words) or any(chunk.role in ("have", "unknown") for chunk in lead_in):
         return False
     has_colour = any(word.quality == "colour" for word in words)
     is_visible = any(word.is_visible for word in words)
@@ -180,7 +174,7 @@ def _describes_without_a_verb(chunks: Chunks, part: int, lead_in: list[Chunk], a
         return is_aside and is_visible and bool(is_definite) and not suits_the_owner
     if adjectives.determiner:
         return has_colour
-    if body.category in ("hair", "facial-hair"):
+    if chunks[part].is_hair:
         return is_visible and not words[0].text.endswith("ing")
     is_absolute = chunks.at(part - 1).role in _OPEN_A_PHRASE | {"be"}
     return has_colour or (is_absolute and (bool(words[0].category) or not words[0].text.endswith(("ed", "ing"))))

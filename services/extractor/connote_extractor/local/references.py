@@ -14,6 +14,7 @@ _PARTICIPANTS = {
 _THEY = frozenset({"they", "them", "their", "theirs"})
 _PLACES = frozenset({"city", "town", "village", "island", "state", "streets"})
 _QUOTES = frozenset('"“”')
+_SEEMING = frozenset({"looks", "looked", "appears", "seems", "seemed", "grew", "grown", "going"})
 _VERBS_OF_BEING = VERB_GROUP | {"be", "have"}
 _KINDS: dict[str, Kind] = {"person": "person", "name": "person", "animal": "animal", "thing": "thing"}
 
@@ -74,18 +75,16 @@ class References:
         before, subject = self._chunks.at(index), self.subject_at(verb)
         if before.role == "relative" or (before.role == "pronoun" and before.text not in _OBJECTIVE):
             return before
-        opens_a_clause = self._chunks.at(index - 1).text == "for" and self._chunks.at(index - 2).role in (
-            "comma",
-            "break",
-        )
+        earlier, link = self._chunks.at(index - 2), self._chunks.at(index - 1)
+        opens_a_clause = link.text == "for" and earlier.role in ("comma", "break")
         is_cut_off = subject is not None and subject.text in _NOMINATIVE and before.role in NOUNS | {"unknown", "verb"}
         if (before.role in NOUNS and opens_a_clause) or is_cut_off:
             return before  # "He said that the sum he owed was large": nothing parts a pronoun from its own verb.
         if before.role == "and":  # "A man who sits and has ..." goes on with the relative clause.
-            for _, earlier in self._chunks.before(index):
-                if earlier.text == "who":
-                    return earlier
-                if earlier.role in ("comma", "break") or earlier is subject:
+            for _, chunk in self._chunks.before(index):
+                if chunk.text == "who":
+                    return chunk
+                if chunk.role in ("comma", "break") or chunk is subject:
                     break
         return subject
 
@@ -97,16 +96,7 @@ class References:
         is_set_off = any(chunk.role in JOINERS for chunk in chunks[place + 1 : index]) or before.text == "("
         if before.text == "(":
             before = chunks.at(place - 1)
-        if before.role == "be" or before.text in (
-            "looks",
-            "looked",
-            "appears",
-            "seems",
-            "seemed",
-            "grew",
-            "grown",
-            "going",
-        ):
+        if before.role == "be" or before.text in _SEEMING:
             described = self.subject_of_verb(place)
         elif is_set_off and before.role in ("person", "name", "pronoun") and before.text not in _OBJECTIVE:
             described = before
