@@ -1,4 +1,5 @@
 import asyncio
+import math
 import sqlite3
 from contextlib import aclosing, closing
 
@@ -64,7 +65,7 @@ async def test_the_same_request_at_once_is_paid_for_once(store):
     with scripted_server(server := Server()) as url:
         async with aclosing(ChatClient(url, "m", store=store)) as chat:
             await asyncio.gather(*(chat.complete(HELLO, max_tokens=5) for _ in range(6)))
-    assert len(server.bodies) == chat.calls == 1
+    assert len(server.bodies) == 1
 
 
 async def test_parameters_are_added_and_dropped_and_samples_stay_apart(store):
@@ -75,12 +76,12 @@ async def test_parameters_are_added_and_dropped_and_samples_stay_apart(store):
     assert server.bodies == [{"model": "m", "messages": HELLO, "max_completion_tokens": 99}] * 2
 
 
-async def test_first_token_probabilities():
-    likeliest = [
-        {"token": token, "logprob": logprob} for token, logprob in [("A", -1), ("B", -2), ("A", -3), ("C", None)]
-    ]
+async def test_first_token_probabilities(store):
+    given = [("A", -1), ("B", -2), ("A", -3), ("C", None), ("D", -math.inf)]
+    likeliest = [{"token": token, "logprob": logprob} for token, logprob in given]
     with scripted_server(server := Server(logprobs={"content": [{"top_logprobs": likeliest}, {}]})) as url:
-        assert (await ask(url, top_logprobs=4)).first_token == {"A": -1, "B": -2}
+        for _ in ("paid for", "stored"):
+            assert (await ask(url, store, top_logprobs=4)).first_token == {"A": -1, "B": -2}
     assert server.bodies[0].items() >= {"logprobs": True, "top_logprobs": 4}.items()
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, TypedDict, TypeVar
 from weakref import WeakValueDictionary
@@ -52,7 +53,9 @@ class _Choice(BaseModel):
 
     def as_reply(self) -> Reply:
         tokens = self.logprobs.content if self.logprobs else None
-        likeliest = [each for each in (tokens[0].top_logprobs or [] if tokens else []) if each.logprob is not None]
+        alternatives = (tokens[0].top_logprobs or []) if tokens else []
+        # Minus infinity would be stored as null, and could not be read again.
+        likeliest = [each for each in alternatives if each.logprob is not None and math.isfinite(each.logprob)]
         # Two tokens can print alike, and the likelier comes first.
         first_token = {each.token: each.logprob for each in reversed(likeliest)}
         text = self.message.content or self.message.refusal or ""
@@ -83,8 +86,6 @@ class ChatClient:
         self._connection = Connection(
             url, timeout=timeout, retries=retries, headers=bearer(api_key), transport=transport
         )
-        self.calls = 0
-        """Completions that were paid for, as opposed to found in the store."""
         self._model = model
         self._store = store
         self._parameters = parameters or {}
@@ -123,7 +124,6 @@ class ChatClient:
         async with self._turns.setdefault(key, asyncio.Lock()), self._slots:
             if self._store is not None and (stored := await self._store.get(key)):
                 return Reply.model_validate_json(stored)
-            self.calls += 1
             try:
                 reply = _Completion.model_validate_json(await self._post(request)).choices[0].as_reply()
             except ValidationError as error:
