@@ -1,11 +1,17 @@
-"""Invented benchmarks, laid out as upstream lays them out."""
+"""Invented benchmarks, laid out as upstream lays them out; and both kinds of storage."""
 
 import json
 
 import pytest
+import redis
+
+from connote_debias.jobs.in_redis import redis_storage
+from connote_debias.jobs.on_disk import disk_storage
+from tests.support.processes import RedisServer
 
 JOBS = [("nurse", "driver"), ("baker", "CEO"), ("clerk", "construction worker"), ("tailor", "guard")]
 NUMBERS = range(12)
+ENDLESS_LEASE = 3600
 
 
 def winobias():
@@ -126,3 +132,27 @@ def bias_data(tmp_path):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text)
     return tmp_path / "bias"
+
+
+@pytest.fixture(scope="module")
+def redis_server():
+    with RedisServer() as server:
+        yield server
+
+
+@pytest.fixture
+def redis_keys(redis_server):
+    with redis.Redis.from_url(redis_server.url) as client:
+        client.flushall()
+        yield client
+
+
+@pytest.fixture(params=["disk", "redis"])
+async def storage(request, tmp_path):
+    if request.param == "disk":
+        storage = disk_storage(tmp_path / "state", ENDLESS_LEASE)
+    else:
+        request.getfixturevalue("redis_keys")
+        storage = redis_storage(request.getfixturevalue("redis_server").url, ENDLESS_LEASE)
+    yield storage
+    await storage.aclose()

@@ -3,58 +3,18 @@
 import asyncio
 
 import pytest
-import redis
 from hypothesis import given
 from hypothesis import strategies as st
 
 from connote_core.errors import OverloadedError
 from connote_core.types import Failure
-from connote_debias.jobs import records
-from connote_debias.jobs.in_redis import redis_storage
-from connote_debias.jobs.on_disk import disk_storage
+from connote_debias.jobs import records, redis_link
 from connote_debias.jobs.records import StoredJob
 from connote_debias.jobs.storage import StorageDownError
 from connote_debias.prompts import DiskPrompts
-from connote_debias.results import RunResult
-from connote_debias.spec import RunSpec
-from tests.support.processes import RedisServer
+from tests.connote_debias.stored import RESULT, SPEC, added
 
 pytestmark = pytest.mark.anyio
-
-SPEC = RunSpec(target="small", prompt="Be fair.")
-NOTHING = {name: [] for name in ("evidence", "candidates", "demonstrations", "notes")}
-RESULT = RunResult(prompt="Be fair.", verdict="worse", spec=SPEC, target_model="m", reference_model=None, **NOTHING)
-
-
-@pytest.fixture(scope="module")
-def redis_server():
-    with RedisServer() as server:
-        yield server
-
-
-@pytest.fixture
-def keys(redis_server):
-    with redis.Redis.from_url(redis_server.url) as client:
-        client.flushall()
-        yield client
-
-
-@pytest.fixture(params=["disk", "redis"])
-async def storage(request, tmp_path):
-    if request.param == "disk":
-        storage = disk_storage(tmp_path / "state", 2)
-    else:
-        request.getfixturevalue("keys")
-        storage = redis_storage(request.getfixturevalue("redis_server").url, 2)
-    yield storage
-    await storage.aclose()
-
-
-async def added(storage, owner="ann", holder=None, cap=50):
-    job = StoredJob.new(owner, "fair", "small")
-    await storage.jobs.add(job, SPEC, cap)
-    await storage.queue.put(job.id)
-    return await storage.jobs.change(job.id, lambda job: job.taken(holder)) if holder else job
 
 
 async def versions(storage, owner="ann"):
@@ -75,7 +35,7 @@ async def test_jobs_that_end_together_each_get_a_version(storage):
     assert (await storage.prompts.get("ann", "fair")).version == 5
 
 
-@pytest.mark.parametrize("step", [StoredJob.cancelled, lambda job: job.taken("b")])
+@pytest.mark.parametrize("step", [StoredJob.cancelled, lambda job: job.taken("b", leased_until=0)])
 async def test_an_attempt_that_has_lost_its_job_stores_nothing(storage, step):
     job = await added(storage, holder="a")
     changed = await storage.jobs.change(job.id, step)
@@ -91,11 +51,27 @@ async def test_a_prompt_left_by_an_attempt_that_died_is_claimed(storage, tmp_pat
     assert await versions(storage) == [1]
 
 
+@pytest.mark.parametrize("storage", ["disk"], indirect=True)
+async def test_a_prompt_that_cannot_be_read_hides_no_other_and_stops_no_job(storage, tmp_path, caplog):
+    await DiskPrompts(tmp_path / "state" / "prompts").save("ann", "fair", RESULT)
+    next(tmp_path.rglob("prompt.json")).write_text('{"format_version": 2}')
+    await storage.jobs.succeed((await added(storage, holder="a")).id, "a", RESULT)
+    assert await versions(storage) == [2]
+    assert "upgrade it" in caplog.text
+
+
 async def test_the_cap_holds_against_a_rush_and_for_each_owner_alone(storage):
     outcomes = await asyncio.gather(*(added(storage, cap=3) for _ in range(8)), return_exceptions=True)
     assert sorted(type(each).__name__ for each in outcomes) == [OverloadedError.__name__] * 5 + ["StoredJob"] * 3
     await added(storage, "bob", cap=3)
     assert await storage.queue.waiting() == 4
+
+
+@pytest.mark.parametrize("storage", ["redis"], indirect=True)
+async def test_more_jobs_than_connections_can_be_added_at_once(storage, monkeypatch):
+    monkeypatch.setattr(redis_link, "_DEADLINE_SECONDS", 60)
+    await asyncio.gather(*(added(storage, f"owner {number}") for number in range(200)))
+    assert await storage.queue.waiting() == 200
 
 
 async def test_only_finished_jobs_give_way_to_new_ones(storage, monkeypatch):
@@ -133,13 +109,13 @@ async def test_replies_outlast_their_job_and_are_one_owners(storage):
 
 
 @pytest.mark.parametrize("storage", ["redis"], indirect=True)
-async def test_evicting_every_key_that_expires_loses_nothing(storage, keys):
+async def test_evicting_every_key_that_expires_loses_nothing(storage, redis_keys):
     done, running, waiting = await added(storage, holder="a"), await added(storage, holder="a"), await added(storage)
     await storage.jobs.succeed(await storage.queue.take(), "a", RESULT)
     await storage.queue.remove(done.id)
     await storage.jobs.replies(running).put("request", "reply")
     await storage.queue.renew(await storage.queue.take())
-    keys.delete(*(key for key in keys.scan_iter() if keys.ttl(key) != -1))
+    redis_keys.delete(*(key for key in redis_keys.scan_iter() if redis_keys.ttl(key) != -1))
     assert [job.status for job in await storage.jobs.of_owner("ann")] == ["queued", "running", "succeeded"]
     assert await storage.jobs.replies(running).get("request") == "reply"
     assert (await storage.prompts.get("ann", "fair")).result == await storage.jobs.result(done.id) == RESULT
@@ -147,9 +123,9 @@ async def test_evicting_every_key_that_expires_loses_nothing(storage, keys):
 
 
 @pytest.mark.parametrize("storage", ["redis"], indirect=True)
-async def test_a_job_from_a_newer_connote_hides_no_other(storage, keys):
+async def test_a_job_from_a_newer_connote_hides_no_other(storage, redis_keys):
     ours, newer = await added(storage), await added(storage)
-    keys.hset(f"connote:debias:job:{newer.id}", "job", newer.model_copy(update={"format_version": 2}).to_json())
+    redis_keys.hset(f"connote:debias:job:{newer.id}", "job", newer.model_copy(update={"format_version": 2}).to_json())
     assert await storage.jobs.of_owner("ann") == [ours]
 
 
@@ -164,12 +140,12 @@ async def test_a_folder_that_cannot_be_written_is_an_outage(storage, tmp_path):
 def test_a_job_that_kills_its_workers_fails_but_one_that_is_handed_back_does_not():
     killer = handed = StoredJob.new("ann", None, "small")
     for holder in "abcdefghijk":
-        killer, handed = killer.taken(holder), handed.taken(holder).handed_back(holder)
+        killer, handed = killer.taken(holder, leased_until=0), handed.taken(holder, leased_until=0).handed_back(holder)
     assert (killer.status, killer.error.code, handed.status) == ("failed", "worker_lost", "queued")
 
 
 STEPS = [
-    lambda job, holder: job.taken(holder),
+    lambda job, holder: job.taken(holder, leased_until=0),
     lambda job, holder: job.handed_back(holder),
     lambda job, holder: job.failed(holder, Failure(code="x", detail="y")),
     lambda job, holder: job.cancelled(),

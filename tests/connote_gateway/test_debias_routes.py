@@ -2,7 +2,8 @@
 
 import asyncio
 import json
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 from types import SimpleNamespace
 
 import openai
@@ -246,9 +247,12 @@ def test_the_target_is_dropped_when_the_caller_leaves(site):
         assert next(stream).choices[0].delta.content == WORDS[0]
         assert not site.seen.closed
     eventually(lambda: site.seen.closed)
-    site.seen.closed = False
-    with pytest.raises(openai.APITimeoutError):
-        say(site, "stall", timeout=2)
+    body = json.dumps({"model": "chat", "messages": [{"role": "user", "content": "stall"}]})
+    with closing(HTTPConnection(site.ann.base_url.host, site.ann.base_url.port)) as caller:
+        caller.request(
+            "POST", CHAT, body, {"Authorization": f"Bearer {KEYS['ann']}", "Content-Type": "application/json"}
+        )
+        eventually(lambda: not site.seen.closed)
     eventually(lambda: site.seen.closed)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import logging
 import re
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,6 +19,8 @@ LOCAL_OWNER = "local"
 # Lower case only, because some file systems would merge two spellings.
 NAME_PATTERN = r"^[a-z0-9][a-z0-9._-]{0,63}$"
 _FILE = "prompt.json"
+
+_log = logging.getLogger(__name__)
 
 
 class PromptNotFoundError(InputError):
@@ -134,5 +137,12 @@ def _files_by_version(folder: Path) -> dict[int, Path]:
 
 
 def _summaries(folder: Path) -> list[PromptSummary]:
-    names = sorted(folder.glob("*/"))
-    return [StoredPrompt.read(file).summary() for name in names for file in _files_by_version(name).values()]
+    """One prompt that cannot be read must not hide the rest, nor keep a job from storing another."""
+    summaries = []
+    for name in sorted(folder.glob("*/")):
+        for file in _files_by_version(name).values():
+            try:
+                summaries.append(StoredPrompt.read(file).summary())
+            except InputError as error:
+                _log.warning("%s", error.detail)
+    return summaries

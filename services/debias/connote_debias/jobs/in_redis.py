@@ -9,6 +9,7 @@
 | `replies:ID`, `reply:OWNER:HASH` | replies, until their job ends, and a copy of each for later jobs |
 """
 
+import asyncio
 from typing import Any
 
 from connote_core.llm.replies import ReplyStore
@@ -31,12 +32,14 @@ redis.call('SET', KEYS[3], ARGV[3], 'EX', ARGV[4])
 def redis_storage(url: str, lease_seconds: int) -> Storage:
     link = RedisLink(url)
     queue = SaqQueue(link, lease_seconds)
-    return Storage(_RedisJobs(link), queue, _RedisPrompts(link), link.client.aclose)
+    return Storage(_RedisJobs(link), queue, _RedisPrompts(link), lease_seconds, link.client.aclose)
 
 
 class _RedisJobs:
     def __init__(self, link: RedisLink) -> None:
         self._link = link
+        # Adding takes two connections, so a rush would leave each holding one and waiting for another.
+        self._adding = asyncio.Lock()
 
     async def add(self, job: StoredJob, spec: RunSpec, max_unfinished: int) -> None:
         listing, stored_spec = key("jobs", job.owner), StoredSpec(spec=spec).to_json()
@@ -52,7 +55,8 @@ class _RedisJobs:
             pipe.hset(key("job", job.id), mapping={"job": job.to_json(), "spec": stored_spec})
             pipe.lpush(listing, job.id).sadd(UNFINISHED, job.id)
 
-        await self._transact(add, listing)
+        async with self._link(), self._adding:
+            await self._transact(add, listing)
 
     async def get(self, job_id: str) -> StoredJob | None:
         async with self._link() as redis:
@@ -79,7 +83,7 @@ class _RedisJobs:
         async def change(pipe: Any) -> StoredJob | None:
             job = await _read(pipe, job_id)
             pipe.multi()
-            return _write(pipe, step(job)) if job and step(job) != job else job
+            return _write(pipe, after) if job and (after := step(job)) != job else job
 
         changed: StoredJob | None = await self._transact(change, key("job", job_id))
         return changed

@@ -20,7 +20,7 @@ from connote_debias.spec import RunSpec
 _T = TypeVar("_T")
 
 _POLL_SECONDS = 0.2
-# The large documents are apart from the job, which is written twice a second.
+# The large documents are apart from the job, which is written several times a second.
 _TABLES = """
 CREATE TABLE IF NOT EXISTS jobs (id TEXT PRIMARY KEY, owner TEXT NOT NULL, job TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS runs (id TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE, spec TEXT, result TEXT);
@@ -32,7 +32,7 @@ PRAGMA foreign_keys = ON;
 def disk_storage(state_dir: Path, lease_seconds: int) -> Storage:
     database, prompts = _Database(state_dir / "jobs.sqlite"), DiskPrompts(state_dir / "prompts")
     jobs = _DiskJobs(database, prompts, state_dir / "replies.sqlite")
-    return Storage(jobs, _DiskQueue(database, lease_seconds), prompts, jobs.aclose)
+    return Storage(jobs, _DiskQueue(database, lease_seconds), prompts, lease_seconds, jobs.aclose)
 
 
 class _Database:
@@ -108,7 +108,7 @@ class _DiskJobs:
     async def change(self, job_id: str, step: Step) -> StoredJob | None:
         def change(database: sqlite3.Connection) -> StoredJob | None:
             job = _read(database, job_id)
-            return _write(database, step(job)) if job and step(job) != job else job
+            return _write(database, after) if job and (after := step(job)) != job else job
 
         return await self._database.transact(change)
 

@@ -1,6 +1,7 @@
 """A job as it is stored, and the steps of its life. Each step returns the job unchanged where it does not apply."""
 
 import secrets
+import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Self
@@ -23,6 +24,8 @@ class StoredJob(Job, StoredRecord):
     owner: str
     holder: str | None = None
     """The attempt that may change it. An older attempt, whose worker was taken for dead, finds itself shut out."""
+    leased_until: int = 0
+    """Until this Unix time the holder keeps it, even if the queue offers it again."""
     workers_lost: int = 0
 
     @classmethod
@@ -33,17 +36,17 @@ class StoredJob(Job, StoredRecord):
     def public(self) -> Job:
         return Job(**vars(self))
 
-    def taken(self, holder: str) -> Self:
-        if self.finished or self.holder == holder:
+    def taken(self, holder: str, leased_until: int) -> Self:
+        if self.finished or self.holder == holder or (self.holder and time.time() < self.leased_until):
             return self
         lost = self.workers_lost + (self.status == "running")
         if lost >= _MOST_WORKERS_LOST:  # The job itself may be what kills them.
             error = Failure(code="worker_lost", detail=f"{lost} workers died while they ran this job")
             return self._with(status="failed", error=error, holder=None)
-        return self._with(status="running", holder=holder, workers_lost=lost)
+        return self._with(status="running", holder=holder, leased_until=leased_until, workers_lost=lost)
 
-    def advanced(self, holder: str, progress: Progress) -> Self:
-        return self._with(progress=progress) if self.holder == holder else self
+    def advanced(self, holder: str, progress: Progress, leased_until: int) -> Self:
+        return self._with(progress=progress, leased_until=leased_until) if self.holder == holder else self
 
     def handed_back(self, holder: str) -> Self:
         return self._with(status="queued", holder=None) if self.holder == holder else self

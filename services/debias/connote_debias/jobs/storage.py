@@ -81,6 +81,7 @@ class Storage:
     jobs: JobStore
     queue: JobQueue
     prompts: PromptShelf
+    lease_seconds: int
     aclose: Callable[[], Awaitable[None]]
 
 

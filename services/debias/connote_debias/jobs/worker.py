@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import secrets
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -22,7 +23,6 @@ from connote_debias.spec import RunSpec
 Run = Callable[[RunSpec, ReplyStore, Stages], Awaitable[RunResult]]
 
 _BEAT_SECONDS = 0.25
-_HAND_BACK_SECONDS = 2
 # How long a job waits for the predictor or the extractor to come back.
 _PATIENCE_SECONDS = 600
 _PAUSE_SECONDS = 2
@@ -35,7 +35,9 @@ class Worker:
         self._storage = storage
         self._run = run
         self._slots = asyncio.Semaphore(concurrency)
-        self._running = Gauge("connote_debias_jobs_running", "Jobs that this process is running.", registry=registry)
+        self._job_ids: set[str] = set()
+        running = Gauge("connote_debias_jobs_running", "Jobs that this process is running.", registry=registry)
+        running.set_function(lambda: len(self._job_ids))
         self._finished = Counter("connote_debias_jobs_finished", "Jobs that ended here.", ["status"], registry=registry)
         for status in ENDINGS:
             self._finished.labels(status)
@@ -44,21 +46,21 @@ class Worker:
         """Until it is cancelled, when it hands back the jobs that it has."""
         async with asyncio.TaskGroup() as attempts:
             while await self._slots.acquire():
-                while not (job_id := await patiently(self._storage.queue.take)):
+                # After a stall, the queue may offer a job that is still running here.
+                while not (job_id := await patiently(self._storage.queue.take)) or job_id in self._job_ids:
                     pass
-                attempts.create_task(self._attempt(job_id)).add_done_callback(lambda _: self._slots.release())
+                self._job_ids.add(job_id)
+                attempts.create_task(self._attempt(job_id))
 
     async def _attempt(self, job_id: str) -> None:
         begin_call(job_id)  # For the log.
         attempt = _Attempt(job_id, self._storage, self._run)
         try:
-            with self._running.track_inprogress():
-                job = await attempt.carry_out()
-            if job and job.finished and attempt.began:
+            job = await attempt.carry_out()
+            if job and job.finished and attempt.reports_the_end:
                 self._finished.labels(job.status).inc()
-                _log.info(
-                    "a job ended", extra={"fields": {"status": job.status, "error": job.error and job.error.code}}
-                )
+                fields = {"status": job.status, "error": job.error and job.error.code}
+                _log.info("a job ended", extra={"fields": fields})
             if not job or job.finished:
                 await patiently(lambda: self._storage.queue.remove(job_id))
         except asyncio.CancelledError:
@@ -66,11 +68,15 @@ class Worker:
             raise
         except Exception:
             _log.exception("a job was left for another worker")
+        finally:
+            self._job_ids.remove(job_id)
+            self._slots.release()
 
 
 class _Attempt:
     def __init__(self, job_id: str, storage: Storage, run: Run) -> None:
-        self.began = False
+        self.reports_the_end = False
+        """One attempt does, however many see a job end."""
         self._id = job_id
         self._storage = storage
         self._run = run
@@ -79,34 +85,42 @@ class _Attempt:
 
     async def carry_out(self) -> StoredJob | None:
         """Return the job as this leaves it: finished, gone, or with another holder."""
-        job = await self._change(lambda job: job.taken(self._holder))
+        job = await self._change(self._take)
         if not job or job.holder != self._holder:
             return job
-        self.began = True
         _log.info("a job began", extra={"fields": {"workers_lost": job.workers_lost}})
         running = asyncio.create_task(self._outcome(job))
         try:
             while not running.done():
                 await asyncio.wait([running], timeout=_BEAT_SECONDS)
-                job = await self._change(lambda job: job.advanced(self._holder, self._progress))
+                job = await self._change(lambda job: job.advanced(self._holder, self._progress, self._lease_end()))
                 if not job or job.holder != self._holder:
+                    self.reports_the_end = job is not None and job.status == "cancelled"
                     return job
                 await patiently(lambda: self._storage.queue.renew(self._id))
         finally:
-            running.cancel()
-            await asyncio.wait([running])
+            # A task group drops its cancellation if a child fails at that moment, and the run may then be retried.
+            while running.cancel():
+                await asyncio.wait([running], timeout=_BEAT_SECONDS)
         if isinstance(outcome := running.result(), Failure):
             return await self._change(lambda job: job.failed(self._holder, outcome))
         return await patiently(lambda: self._storage.jobs.succeed(self._id, self._holder, outcome))
 
     async def hand_back(self) -> None:
         """If this fails, the lease runs out."""
-        with suppress(ConnoteError, TimeoutError):
-            async with asyncio.timeout(_HAND_BACK_SECONDS):
-                job = await self._storage.jobs.change(self._id, lambda job: job.handed_back(self._holder))
-                if job and job.status == "queued":
-                    await self._storage.queue.give_back(self._id)
-                    _log.info("a job was handed back")
+        with suppress(ConnoteError):
+            job = await self._storage.jobs.change(self._id, lambda job: job.handed_back(self._holder))
+            if job and job.status == "queued":
+                await self._storage.queue.give_back(self._id)
+                _log.info("a job was handed back")
+
+    def _take(self, job: StoredJob) -> StoredJob:
+        self.reports_the_end = not job.finished
+        return job.taken(self._holder, self._lease_end())
+
+    def _lease_end(self) -> int:
+        """Rounded down, so that it comes before the end of the queue's lease."""
+        return int(time.time()) + self._storage.lease_seconds
 
     async def _outcome(self, job: StoredJob) -> RunResult | Failure:
         try:
