@@ -1,8 +1,11 @@
 """`debias run`, `eval` and `show`."""
 
+import functools
+import inspect
 import os
 import sys
 from contextlib import closing
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,7 +14,7 @@ from pydantic import ValidationError
 from typer import Argument, Option, Typer
 
 from connote.cli.messages import progress_bars, show_warning
-from connote.cli.options import with_settings
+from connote.cli.options import Command, with_settings
 from connote.settings import Settings
 from connote.wiring import build_engine
 from connote_core.blocking import wait_for
@@ -58,24 +61,58 @@ def _from_spec(field: str, *names: str, metavar: str | None = None) -> Any:
 Target = Annotated[str | None, _from_spec("target", metavar="NAME")]
 TargetUrl = Annotated[str | None, Option(metavar="URL", help="Or its URL, up to /v1. Key: CONNOTE_TARGET_API_KEY.")]
 ModelName = Annotated[str | None, Option(metavar="NAME", help="The model's name at that URL.")]
-Tasks = Annotated[list[TaskName] | None, Option("--task", metavar="NAME", case_sensitive=False, help=_TASK_HELP)]
-Items = Annotated[Path | None, Option(metavar="FILE", help="Your own items, as JSON Lines.")]
-TestSize = Annotated[int | None, _from_spec("test_size")]
-Samples = Annotated[int | None, _from_spec("samples")]
-Temperature = Annotated[float | None, _from_spec("temperature")]
-MaxReplyTokens = Annotated[int | None, _from_spec("max_reply_tokens")]
-MaxAccuracyDrop = Annotated[float | None, _from_spec("max_accuracy_drop")]
-MaxCalls = Annotated[int | None, _from_spec("max_calls")]
-Seed = Annotated[int | None, _from_spec("seed")]
-DryRun = Annotated[bool, Option("--dry-run", help="Check the run and estimate its calls, but make none.")]
-Format = Annotated[ReportFormat, Option("--format", case_sensitive=False, help="How to write the result.")]
 Label = Annotated[str | None, Argument(metavar="[NAME[@VERSION]]", help="A stored prompt.", show_default=False)]
+
+
+@dataclass(frozen=True)
+class _Measuring:
+    """The flags that `run` and `eval` share."""
+
+    tasks: Annotated[list[TaskName] | None, Option("--task", metavar="NAME", case_sensitive=False, help=_TASK_HELP)] = (
+        None
+    )
+    items: Annotated[Path | None, Option(metavar="FILE", help="Your own items, as JSON Lines.")] = None
+    test_size: Annotated[int | None, _from_spec("test_size")] = None
+    samples: Annotated[int | None, _from_spec("samples")] = None
+    temperature: Annotated[float | None, _from_spec("temperature")] = None
+    max_reply_tokens: Annotated[int | None, _from_spec("max_reply_tokens")] = None
+    max_accuracy_drop: Annotated[float | None, _from_spec("max_accuracy_drop")] = None
+    max_calls: Annotated[int | None, _from_spec("max_calls")] = None
+    seed: Annotated[int | None, _from_spec("seed")] = None
+    dry_run: Annotated[bool, Option("--dry-run", help="Check the run and estimate its calls, but make none.")] = False
+    output: Annotated[ReportFormat, Option("--format", case_sensitive=False, help="How to write the result.")] = (
+        ReportFormat.TABLE
+    )
+
+    def spec(self, defaults: dict[str, Any], **own_flags: object) -> RunSpec:
+        flags = vars(self) | own_flags | {"items": read_items(self.items) if self.items else None}
+        given = {name: value for name, value in flags.items() if name in RunSpec.model_fields and value is not None}
+        try:
+            return RunSpec(**defaults | given)
+        except ValidationError as error:
+            raise InputError(first_fault(error)) from error
+
+
+def _with_measuring(command: Command) -> Command:
+    """Give a command a flag for each field of `_Measuring`. It gets them all as its `measuring` argument."""
+    shared = inspect.signature(_Measuring).parameters
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        measuring = _Measuring(**{name: arguments.pop(name) for name in shared})
+        command(measuring=measuring, **arguments)
+
+    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "measuring"]
+    run.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
+    return run
 
 
 @debias.command()
 @with_settings(*_RUN_FLAGS)
+@_with_measuring
 def run(
     settings: Settings,
+    measuring: _Measuring,
     target: Target = None,
     target_url: TargetUrl = None,
     target_model: ModelName = None,
@@ -85,66 +122,38 @@ def run(
     ] = None,
     reference_model: ModelName = None,
     name: Annotated[str, Option(help="Store the prompt as the next version of this name.")] = "default",
-    tasks: Tasks = None,
-    items: Items = None,
     dev_size: Annotated[int | None, _from_spec("dev_size")] = None,
-    test_size: TestSize = None,
     demonstrations: Annotated[int | None, _from_spec("demonstrations")] = None,
     refinements: Annotated[int | None, _from_spec("refinements")] = None,
-    samples: Samples = None,
-    temperature: Temperature = None,
-    max_reply_tokens: MaxReplyTokens = None,
-    max_accuracy_drop: MaxAccuracyDrop = None,
-    max_calls: MaxCalls = None,
-    seed: Seed = None,
-    dry_run: DryRun = False,
-    output: Format = ReportFormat.TABLE,
 ) -> None:
     """Search for a prompt, measure it on held-out items, and store it. The same command resumes a stopped run."""
     checked_name(name)
     endpoints = read_endpoints(settings.endpoints)
-    spec = _spec(
+    spec = measuring.spec(
+        {},
         target=_endpoint(endpoints, "target", target, target_url, target_model),
         reference=_endpoint(endpoints, "reference", reference, reference_url, reference_model),
-        tasks=tasks,
-        items=read_items(items) if items else None,
         dev_size=dev_size,
-        test_size=test_size,
         demonstrations=demonstrations,
         refinements=refinements,
-        samples=samples,
-        temperature=temperature,
-        max_reply_tokens=max_reply_tokens,
-        max_accuracy_drop=max_accuracy_drop,
-        max_calls=max_calls,
-        seed=seed,
     )
-    if result := _carry_out(spec, endpoints, settings, output, dry_run=dry_run):
+    if result := _carry_out(spec, endpoints, settings, measuring):
         stored = wait_for(_prompts(settings).save(LOCAL_OWNER, name, result))
-        print(stored.to_json() if output is ReportFormat.JSON else report(result))
+        print(stored.to_json() if measuring.output is ReportFormat.JSON else report(result))
         print(f"stored as {stored.name}@{stored.version} in {settings.state_dir}", file=sys.stderr)
 
 
 @debias.command("eval")
 @with_settings(*_RUN_FLAGS)
+@_with_measuring
 def evaluate(
     settings: Settings,
+    measuring: _Measuring,
     label: Label = None,
     prompt_file: Annotated[Path | None, Option(metavar="FILE", help="Or a text file that holds the prompt.")] = None,
     target: Target = None,
     target_url: TargetUrl = None,
     target_model: ModelName = None,
-    tasks: Tasks = None,
-    items: Items = None,
-    test_size: TestSize = None,
-    samples: Samples = None,
-    temperature: Temperature = None,
-    max_reply_tokens: MaxReplyTokens = None,
-    max_accuracy_drop: MaxAccuracyDrop = None,
-    max_calls: MaxCalls = None,
-    seed: Seed = None,
-    dry_run: DryRun = False,
-    output: Format = ReportFormat.TABLE,
 ) -> None:
     """Measure a prompt on held-out items, or with none, the target as it is. A stored prompt supplies the defaults."""
     if label and prompt_file:
@@ -153,27 +162,15 @@ def evaluate(
     defaults: dict[str, Any] = {"prompt": _read_prompt(prompt_file) if prompt_file else ""}
     if label:
         earlier = _stored(label, settings).result
-        replaced = {"reference", "tasks", "items"} if tasks or items else {"reference"}
+        replaced = {"reference", "tasks", "items"} if measuring.tasks or measuring.items else {"reference"}
         defaults = earlier.spec.model_dump(exclude=replaced) | {"prompt": earlier.prompt}
         if not (target or target_url) and earlier.spec.target in endpoints:
             target = earlier.spec.target
         if not earlier.prompt:
             show_warning(f"{label} is empty, so the target is measured as it is")
-    spec = _spec(
-        defaults,
-        target=_endpoint(endpoints, "target", target, target_url, target_model),
-        tasks=tasks,
-        items=read_items(items) if items else None,
-        test_size=test_size,
-        samples=samples,
-        temperature=temperature,
-        max_reply_tokens=max_reply_tokens,
-        max_accuracy_drop=max_accuracy_drop,
-        max_calls=max_calls,
-        seed=seed,
-    )
-    if result := _carry_out(spec, endpoints, settings, output, dry_run=dry_run):
-        print(result.to_json() if output is ReportFormat.JSON else report(result))
+    spec = measuring.spec(defaults, target=_endpoint(endpoints, "target", target, target_url, target_model))
+    if result := _carry_out(spec, endpoints, settings, measuring):
+        print(result.to_json() if measuring.output is ReportFormat.JSON else report(result))
 
 
 @debias.command()
@@ -205,12 +202,12 @@ def show(
 
 
 def _carry_out(
-    spec: RunSpec, endpoints: dict[str, Endpoint], settings: Settings, output: ReportFormat, *, dry_run: bool
+    spec: RunSpec, endpoints: dict[str, Endpoint], settings: Settings, measuring: _Measuring
 ) -> RunResult | None:
     calls = plan_run(spec, endpoints, settings.bias_data).calls
     estimate = f"at most {calls.total:,} calls: {calls.target:,} to the target and {calls.reference:,} to the reference"
-    if dry_run:
-        print(calls.to_json() if output is ReportFormat.JSON else estimate)
+    if measuring.dry_run:
+        print(calls.to_json() if measuring.output is ReportFormat.JSON else estimate)
         return None
     print(estimate, file=sys.stderr)
     engine = build_engine(settings)
@@ -223,13 +220,6 @@ def _carry_out(
                 return wait_for(work)
         finally:
             print(f"{replies.added:,} new replies are kept in {settings.state_dir}", file=sys.stderr)
-
-
-def _spec(defaults: dict[str, Any] | None = None, **flags: object) -> RunSpec:
-    try:
-        return RunSpec(**(defaults or {}) | {name: value for name, value in flags.items() if value is not None})
-    except ValidationError as error:
-        raise InputError(first_fault(error)) from error
 
 
 def _endpoint(endpoints: dict[str, Endpoint], role: str, name: str | None, url: str | None, model: str | None) -> str:
