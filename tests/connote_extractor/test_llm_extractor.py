@@ -186,19 +186,21 @@ async def test_a_rate_limit_is_waited_out():
         assert len((await extractor.extract([TEXT]))[0]) == 1
 
 
-async def test_a_slow_reply_fails_only_its_own_item():
-    finished = threading.Event()
-
+async def test_a_refusal_fails_only_its_own_item():
     def reply(_path, body, _headers):
-        if "slow" in body["messages"][-1]["content"]:
-            finished.wait(30)
-        return RED_HAIR
+        return (400, {}) if "refused" in body["messages"][-1]["content"] else RED_HAIR
 
-    async with extractor_on(reply, timeout=2, retries=0) as extractor:
-        slow, quick = await extractor.extract(["A slow one with red hair.", TEXT])
-        finished.set()
-    assert "timed out" in slow.detail
-    assert len(quick) == 1
+    async with extractor_on(reply) as extractor:
+        refused, answered = await extractor.extract(["A refused one with red hair.", TEXT])
+    assert (refused.code, len(answered)) == ("model_error", 1)
+
+
+async def test_a_reply_that_does_not_come_fails_its_item():
+    gave_up = threading.Event()
+    async with extractor_on(lambda *_: gave_up.wait(60) and RED_HAIR, timeout=0.2, retries=0) as extractor:
+        [failure] = await extractor.extract([TEXT])
+        gave_up.set()
+    assert "timed out" in failure.detail
 
 
 async def test_concurrency_is_bounded():

@@ -70,6 +70,9 @@ def phrases(text: str) -> list[str]:
         ("His face, when he turned, was pale.", ["a pale face"]),
         ("The hair under her cap was grey.", ["grey hair"]),
         # Likenesses and nouns that describe
+        ("Her eyes were blue like the sea.", ["blue eyes"]),
+        ("Her hair was wavy like Ann's.", ["wavy hair"]),
+        ("He has a button like nose.", ["a button-like nose"]),
         ("He had a nose shaped like the prow of a ship.", ["a nose shaped like the prow of a ship"]),
         ("She had lips that were like cherries.", ["lips like cherries"]),
         ("He has a wrestler's thick neck.", ["a wrestler's thick neck"]),

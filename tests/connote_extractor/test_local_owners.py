@@ -107,6 +107,7 @@ def test_nothing_else_states_it(text: str, phrase: str) -> None:
         ("A boy waves to a girl whose hair is long.", "woman"),
         ("A boy and his mother, who has long hair.", "woman"),
         ("The man who opened the door has long hair.", "man"),
+        ("Portrait of a woman in Paris with long hair", "woman"),
         ("Unlike her brother, she has long hair.", "woman"),
     ],
 )
@@ -180,18 +181,3 @@ def test_an_owner_is_followed_through_the_text(text: str, expected: People) -> N
 def test_an_owner_is_forgotten_after_a_long_gap() -> None:
     text = "He has a beard. " + "Another man comes in. " * 20 + "His hair is long."
     assert people(text) == [("man", ["a beard"]), ("man", ["long hair"])]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Ponytail holders in assorted colours",
-        "Ponytail palm in a terracotta pot",
-        "Fake mustache party props on sticks",
-        "A willow whose branches hang like long hair",
-        "A mug with a mustache printed on it",
-        "A Maine Coon with a thick beard",
-    ],
-)
-def test_a_product_plant_or_likeness_is_nobody(text: str) -> None:
-    assert people(text) == []

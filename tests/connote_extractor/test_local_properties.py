@@ -19,7 +19,7 @@ quick = settings(derandomize=True, database=None, deadline=None, max_examples=20
 WORDS = (
     "a an the no not one other her his their its she he they who whose with without has is was and or of in like very"
     " man woman Mary Mrs. dog table figure pair hair eyes face back bun beard scar long blonde tall left missing"
-    " blue-eyed haired shaped colour 's n't ’ , ; . ( \" - \n İ ß ﬁ \u0301 😀"
+    " sign reads wig on photo Mount blue-eyed haired shaped colour 's n't ’ , ; . ( \" - \n İ ß ﬁ \u0301 😀"
 )
 any_text = st.text(st.characters(), max_size=60)
 word_salad = st.lists(st.sampled_from(WORDS.split(" ")), max_size=40).map(" ".join)

@@ -44,7 +44,7 @@ Leave out animals, objects, clothes, actions, poses, idioms, and left or right."
 
 _EXAMPLES = {
     "A freckled cyclist with wiry arms waves to an old man whose hair is white.": [
-        ("freckled", "freckles", "marking", 0, "", False),
+        ("freckled", "freckles", "skin", 0, "", False),
         ("wiry arms", "wiry arms", "body", 0, "", False),
         ("hair is white", "white hair", "hair", 1, "man", False),
     ],

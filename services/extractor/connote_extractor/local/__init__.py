@@ -1,6 +1,7 @@
 """Finds attributes with a small grammar over word classes, and no model.
 
 vocabulary, lexicon             the word lists, and each word's class
+writing                         what the picture only spells out
 tokens, context, chunker        a sentence as a row of chunks
 discourse, references           who is meant
 links, strays, owners           whose each part is

@@ -11,7 +11,6 @@ _DETERMINERS = frozenset({"article", "determiner", "possessive"})
 _CONTENT = NOUNS | {"adjective", "unknown"}
 _OPEN_AN_OBJECT = frozenset({"a", "an", "the", "no", "some", "his", "her", "my"})
 _ONLY_OF_PEOPLE = frozenset({"who", "whom", "wearing", "wears", "wore", "dressed", "smiles", "smiling"})
-_AGENT_ENDINGS = ("er", "or", "ess", "ant", "ee")
 _OF_A_FACE = frozenset({"face", "eyes", "hair", "beard", "cheeks", "chin", "jaw", "nose", "complexion", "features"})
 _HUES = frozenset({"color", "colour", "hue", "tint"})
 _MOST_POSSESSORS = 3
@@ -48,10 +47,10 @@ def _recognise_unlisted_person(chunks: Chunks) -> None:
         if not candidate.is_unlisted or (before.role == "preposition" and before.text != "of"):
             continue
         after = chunks.at(chunks.skip(index + 1, frozenset({"comma", "be", "adverb"})))
-        parts = [other.body for _, other in chunks.after(index) if other.body] if after.role in ("with", "have") else []
+        owned = chunks.after(index) if after.role in ("with", "have") else ()
+        parts = [other.body for place, other in owned if other.body and not chunks.qualifies_a_noun(place)]
         has_human_parts = any(part.reach == "human" for part in parts) or (
-            candidate.text.endswith(_AGENT_ENDINGS)
-            and (len(parts) > 1 or any(part.category == "eyes" for part in parts))
+            candidate.may_be_an_agent and (len(parts) > 1 or any(part.category == "eyes" for part in parts))
         )
         if has_human_parts or after.text in _ONLY_OF_PEOPLE or any(map(_marks_a_person, candidate.modifiers)):
             candidate.role = "person"
@@ -226,9 +225,11 @@ class _Chunker:
         while next_role := self._continued_role(role, head.word, may_be_plural=may_be_plural):
             modifiers.append(head)
             head, role = self._take(), next_role
-        if role == "name" and determiner and not any(token.word.role in ("person", "title") for token in modifiers):
-            role = "thing"
-        return Chunk("person" if role == "title" else role, head, determiner, modifiers, possessors)
+        phrase = Chunk("person" if role == "title" else role, head, determiner, modifiers, possessors)
+        is_a_place = any(token.word.is_a_place and token.capitalised for token in (*modifiers, head))
+        if role == "name" and not phrase.is_titled and (determiner or is_a_place):
+            phrase.role = "thing"
+        return phrase
 
     def _continued_role(self, role: Role, head: Word, *, may_be_plural: bool) -> Role | None:
         """The phrase's new role, if the next token is part of it."""

@@ -62,6 +62,22 @@ class Chunk:
         return self.role == "thing" and self.head.word.role == "unknown"
 
     @property
+    def may_be_an_agent(self) -> bool:
+        """Like "glassblower", by its ending."""
+        return self.is_unlisted and self.text.endswith(("er", "or", "ess", "ant", "ee"))
+
+    @property
+    def is_titled(self) -> bool:
+        """Like "Dr. Hill" and "Aunt May"."""
+        return any(token.word.role in ("person", "title") for token in self.modifiers)
+
+    @property
+    def is_part_of_a_thing(self) -> bool:
+        """Like "bunny ears" and "a clock face", but not "a pencil moustache"."""
+        is_a_part = self.body is not None and not self.body.stands_alone
+        return is_a_part and bool(self.modifiers) and self.modifiers[-1].word.names_a_thing
+
+    @property
     def suits_only_people(self) -> bool:
         return any(token.word.suits_only_people for token in self.modifiers)
 
@@ -92,6 +108,12 @@ class Chunks(list[Chunk]):
         """The chunks to the left with their indices, nearest first."""
         return ((place, self[place]) for place in range(index - 1, max(-1, index - _FARTHEST_SEARCH), -1))
 
+    def after(self, index: int) -> Iterator[tuple[int, Chunk]]:
+        return ((place, self[place]) for place in range(index + 1, min(len(self), index + _FARTHEST_SEARCH)))
+
+    def near(self, index: int) -> list[Chunk]:
+        return [chunk for _, chunk in (*self.before(index), *self.after(index))]
+
     def is_a_likeness(self, index: int) -> bool:
         """Whether a possessor only says what a part is like: "she has an angel's face"."""
         possessors = self[index].possessors
@@ -109,10 +131,13 @@ class Chunks(list[Chunk]):
         return link in ("of", "in") or is_placed
 
     def qualifies_a_noun(self, index: int) -> bool:
-        """As in "ponytail holders". A ponytail that holds something would have an article."""
+        """As in "ponytail holders" and "a ponytail holder", but not "a ponytail swings"."""
         part, after = self[index], self.at(index + 1)
-        is_bare = not (part.determiner or part.possessors or part.head.word.plural or part.head.word.uncountable)
-        return is_bare and after.role in ("thing", "unknown") and not after.text.endswith(("ed", "ing"))
+        if after.role not in ("thing", "unknown") or after.determiner or after.text.endswith(("ed", "ing")):
+            return False
+        if part.article in ("a", "an") and not self.is_in_a_story(index):
+            return not after.text.endswith("s")
+        return not (part.determiner or part.possessors or part.head.word.plural or part.head.word.uncountable)
 
     def detail_of(self, index: int) -> Chunk | None:
         """The "curve" in "the soft curve of her cheek"."""
@@ -121,16 +146,12 @@ class Chunks(list[Chunk]):
 
     def parts_near(self, index: int) -> list[tuple[Chunk, Body]]:
         """The other body words around a chunk, less those that have other senses."""
-        chunks = (chunk for _, chunk in (*self.before(index), *self.after(index)))
-        return [(chunk, body) for chunk in chunks if (body := chunk.body) and body.reach != "ambiguous"]
+        return [(chunk, body) for chunk in self.near(index) if (body := chunk.body) and body.reach != "ambiguous"]
 
     def is_in_a_story(self, index: int) -> bool:
         """Stories are told in the past tense, and pictures described in the present."""
-        return any(chunk.text in _PAST for _, chunk in (*self.before(index), *self.after(index)))
+        return any(chunk.text in _PAST for chunk in self.near(index))
 
     def is_in_a_portrait(self, index: int) -> bool:
         """Whether a part nearby is one that only people have, or is described as only theirs are."""
         return any(body.reach == "human" or part.suits_only_people for part, body in self.parts_near(index))
-
-    def after(self, index: int) -> Iterator[tuple[int, Chunk]]:
-        return ((place, self[place]) for place in range(index + 1, min(len(self), index + _FARTHEST_SEARCH)))

@@ -81,5 +81,6 @@ class TokensInContext(list[Token]):
         if not opens or is_subject:
             return True
         # Any word that opens a sentence has a capital, so there a name must be followed as a subject would be.
-        acts = after.role in _AFTER_A_SUBJECT or after.text.endswith(("ed", "s")) or following.capitalised
+        is_inflected = after.text.endswith(("ed", "s")) and not after.text.endswith("ss")
+        acts = after.role in _AFTER_A_SUBJECT or is_inflected or following.capitalised
         return acts and not word.text.endswith(("ing", "ly"))

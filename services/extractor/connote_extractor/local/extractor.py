@@ -15,6 +15,7 @@ from connote_extractor.local.references import References
 from connote_extractor.local.sentences import find_in_sentence, is_promising
 from connote_extractor.local.tokens import Sentence, split_sentences, tokenise
 from connote_extractor.local.vocabulary import load_vocabulary
+from connote_extractor.local.writing import without_writing
 
 _LONGEST_GAP = 6
 _CONTEXT_SENTENCES = 2
@@ -36,7 +37,7 @@ class LocalExtractor:
 
     def find(self, text: str) -> list[Mention]:
         """The text's attributes, in the order of their spans."""
-        finds = [find for find in self._finds(text) if len(find.phrase) <= LONGEST_PHRASE]
+        finds = [find for find in self._finds(without_writing(text)) if len(find.phrase) <= LONGEST_PHRASE]
         finds = [find for find in finds if find.is_narrow or not self._narrow]
         finds.sort(key=lambda find: (find.start, find.end))
         # Subjects are read only now, because a later sentence can state an earlier owner's gender.

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple, cast
 
 from connote_core.types import Subject
-from connote_extractor.local.vocabulary import Entry, FunctionRole, Quality, Reach, normalise
+from connote_extractor.local.vocabulary import NOUN_MARKS, Entry, FunctionRole, Quality, Reach, normalise
 
 NounRole = Literal["body", "person", "title", "name", "animal", "clothing", "thing", "partitive"]
 Role = FunctionRole | NounRole | Literal["adjective", "unknown", "genitive", "comma", "break"]
@@ -73,6 +73,12 @@ class Word:
     """Like "flint" in "eyes of flint"."""
     is_vague: bool = False
     """Like "air" and "look", which are of the body only in a story's list of its parts."""
+    is_a_picture: bool = False
+    """Like "photo" and "close-up", which show a part and do not have it."""
+    is_a_place: bool = False
+    """Like "Mount" and "Harbor", which make a name a place's."""
+    is_worn: bool = False
+    """Like "wig" and "false", which are of the body only while someone wears them."""
     is_only_a_trait: bool = False
     """True of "tall", which is listed only as said of people, and not of "short"."""
     is_trigger: bool = False
@@ -154,7 +160,7 @@ class Lexicon:
                 self._genders |= dict.fromkeys(terms, cast(Subject, gender))
                 if table != "genders":
                     self._roles |= dict.fromkeys(terms, "person" if table == "people" else "title")
-            case ("idioms" as mark,) | ("nouns", "uncountable" | "plural" | "detail" | "material" | "vague" as mark):
+            case ("idioms" as mark,) | ("nouns", mark) if mark in ("idioms", *NOUN_MARKS):
                 self._marked[mark].update(terms)
             case (_, role):
                 self._roles |= dict.fromkeys(terms, cast(Role, role))
@@ -188,14 +194,20 @@ class Lexicon:
             trait=trait,
             compound=compound,
             category=self._categories.get(text),
-            is_a_detail=not self._marked["detail"].isdisjoint((text, text.removesuffix("s"))),
+            is_a_detail=self._is_marked(text, "detail"),
             is_a_material=text in self._marked["material"],
             is_vague=is_vague,
+            is_a_picture=self._is_marked(text, "picture"),
+            is_a_place=text in self._marked["place"],
+            is_worn=self._is_marked(text, "worn"),
             is_only_a_trait=bool(trait or compound) and stem not in self._qualities,
             is_trigger=(bool(body or trait or compound) or text in self._triggers) and not is_vague,
             ends_compounds=text in self._participles or f"-{text}" in self._qualities,
             refers=(role in _REFERRING and text not in ("it", "its")) or (role == "unknown" and spelling.istitle()),
         )
+
+    def _is_marked(self, text: str, mark: str) -> bool:
+        return not self._marked[mark].isdisjoint((text, text.removesuffix("s")))
 
     def _unhyphenated(self, text: str) -> str:
         """Writers disagree about hyphens, so "cheek-bones" and "pixie-cut" are looked up without."""

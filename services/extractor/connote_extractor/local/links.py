@@ -30,6 +30,8 @@ def linked_owner(
     owner = references.of(holder)
     if holder is None or owner is None:
         return None
+    if holder.head.word.is_a_picture and holder.role == "thing":
+        return None
     if owner is THING and part.body and _outweighs_its_holder(chunks, index, link, holder):
         return None
     group = chunks[max(0, chunks.skip(link - 1, VERB_GROUP, -1)) : index]

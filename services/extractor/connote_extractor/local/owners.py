@@ -11,6 +11,7 @@ _SEPARATORS = JOINERS | {"adverb", "degree", "not"}
 _OPEN_A_LIST = frozenset({":", ";", "(", "-", "--", "–", "—"})
 _NEXT_TO_A_PART = frozenset({"in", "into", "by", "under", "beneath", "above", "below", "frames", "framing"})
 _ON_A_PART = frozenset({"on", "upon", "in", "across", "over", "around", "along"})
+_OF_TERRAIN = frozenset({"craggy", "jagged", "rocky", "rugged", "sheer", "snowy", "steep", "weathered"})
 
 
 class Owners:
@@ -137,12 +138,25 @@ class Owners:
         if after.role not in NOUNS:
             return THING if after.role == "unknown" and self.of[index].tie == "none" and body.reach != "human" else None
         owner = self.references.of(after)
+        if self._is_of_scenery(index, body):
+            return THING
         is_a_material = not (after.determiner or after.possessors)
         if owner is THING and body.reach == "human" and (after.is_unlisted or is_a_material):
             return None
         if after.is_unlisted and after.determiner and body.category == "face" and self._chunks[index].suits_only_people:
             return None
         return None if after.role == "body" and is_a_material else owner
+
+    def _is_of_scenery(self, index: int, body: Body) -> bool:
+        """In a picture of nobody, "the stern face of the courthouse" and "fingers of fog" are figures of speech."""
+        chunks, part, after = self._chunks, self._chunks[index], self._chunks[index + 2]
+        if self.of[index].tie != "none" or chunks.is_in_a_story(index) or chunks.is_in_a_portrait(index):
+            return False
+        if any(other.role in ("person", "pronoun") or other.possessors for other in chunks.near(index)):
+            return False
+        if after.role == "name" and not after.is_titled:  # Mountains have names too.
+            return not part.is_only_human and any(token.word.text in _OF_TERRAIN for token in part.modifiers)
+        return after.role == "thing" and body.category != "marking" and not after.may_be_an_agent
 
     def _named_by_its_place(self, index: int, body: Body) -> Referent | None:
         """As in "a scar runs down his cheek" and "a scar on the tree"."""

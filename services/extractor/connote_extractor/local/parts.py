@@ -46,8 +46,8 @@ class Part:
             return self._chunks.is_in_a_story(self._index) and self._is_listed_with_a_part()
         if self._chunks.at(self._index + 1).text == "for" and not chunk.possessors and body.reach != "human":
             return False  # "A good head for figures."
-        if not body.stands_alone and modifiers and modifiers[-1].names_a_thing:
-            return False  # "Bunny ears", "a clock face".
+        if chunk.is_part_of_a_thing:
+            return False
         if self._noun.uncountable and chunk.article in ("a", "an") and tie == "none":
             return False  # "A long hair in the soup."
         return body.reach != "ambiguous" or tie == "close" or self._is_disambiguated(modifiers)

@@ -28,7 +28,10 @@ class References:
         self._referents: dict[Chunk, Referent] = {}
         self._subject: Chunk | None = None
         self._subjects: list[Chunk | None] = []
-        phrases = [phrase for chunk in chunks for phrase in (chunk, *chunk.possessors)]
+        unplaced = (
+            chunk for index, chunk in enumerate(chunks) if chunk.role != "name" or not _names_a_town(chunks, index)
+        )
+        phrases = [phrase for chunk in unplaced for phrase in (chunk, *chunk.possessors)]
         pronouns = [phrase.head.word for phrase in phrases if phrase.role == "pronoun"]
         genders = {pronoun.gender for pronoun in pronouns} - {"unknown"}
         self._has_mixed_pronouns = len(genders) > 1
@@ -123,11 +126,10 @@ class References:
         if chunk.text in _NOMINATIVE or (before.text == "as" and chunks.at(index + 1).is_finite_verb):
             return True
         lacks_an_actor = self._subject is None or self._subject.role in ("thing", "partitive")
-        if before.text == "of":  # "One of the men", "a group of children".
-            is_a_group = self._subject is None or (
-                self._subject is chunks.at(index - 2) and self._subject.role == "partitive"
-            )
-            return chunk.role in BEINGS and is_a_group
+        if before.text == "of":  # "One of the men", "a group of children", "a photo of a woman".
+            whole = chunks.at(index - 2)
+            stands_for_them = whole is self._subject and (whole.role == "partitive" or whole.head.word.is_a_picture)
+            return chunk.role in BEINGS and (self._subject is None or stands_for_them)
         if before.role in ("preposition", "with", "have", "be"):
             return self._subject is None and chunk.role in BEINGS and before.role == "be"
         opener = chunks.at(index - 2) if before.role == "and" else before
@@ -168,7 +170,7 @@ class References:
         if link.role == "comma" and earlier.role == "name" and self.of(earlier) is THING:
             has_an_actor = self._subject is not None and self._subject is not earlier
             return has_an_actor and chunk.head.capitalised and after.role in ("comma", "break")
-        return chunk.role == "name" and (link.text in ("in", "on") or (link.text == "of" and earlier.text in _PLACES))
+        return chunk.role == "name" and _names_a_town(self._chunks, index)
 
     def _shares_a_verb(self, index: int) -> bool:
         """In "a man and a woman have ...", what follows belongs to neither alone."""
@@ -259,6 +261,11 @@ class References:
             if referent and (referent is not THING or not (is_personal or earlier.role == "clothing")):
                 return referent
         return Referent("person") if is_personal else THING
+
+
+def _names_a_town(chunks: Chunks, name: int) -> bool:
+    earlier, link = chunks.at(name - 2).text, chunks.at(name - 1).text
+    return link in ("in", "on") or (link == "of" and earlier in _PLACES)
 
 
 def _stated_gender(chunk: Chunk) -> Subject:

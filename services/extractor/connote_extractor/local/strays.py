@@ -7,6 +7,7 @@ from connote_extractor.local.links import Ownership
 from connote_extractor.local.references import References
 
 _OF_THE_HEAD = ("hair", "facial-hair", "face", "eyes", "makeup")
+_SETTINGS = frozenset({"background", "backdrop", "day", "morning", "afternoon", "evening", "night"})
 
 
 class Stray:
@@ -36,7 +37,8 @@ class Stray:
         if "animal" in self._references.kinds and self._part.text not in ("hand", "hands"):
             return False
         subject = self._references.subject_at(self._index) or self._part
-        if self._is_characteristic() and not (subject.role == "thing" and not subject.is_unlisted):
+        is_about_a_thing = subject.role == "thing" and not (subject.is_unlisted or subject.head.word.is_a_picture)
+        if self._is_characteristic() and not is_about_a_thing:
             return True
         if "person" in self._about:
             follows_a_thing = self._references.of(subject) is THING and subject.role != "body"
@@ -49,7 +51,32 @@ class Stray:
             return True  # "Shampoo for dry hair."
         if before in ("like", "seemed") and (self._body.category == "body" or "person" not in self._about):
             return True
-        return "person" not in self._about and ("animal" in self._about or self._chunks.qualifies_a_noun(self._index))
+        if "person" not in self._about and ("animal" in self._about or self._chunks.qualifies_a_noun(self._index)):
+            return True
+        if self._chunks.is_in_a_story(self._index):
+            return False
+        return self._is_unworn() or ("person" not in self._about and self._is_of_a_still_life())
+
+    def _is_unworn(self) -> bool:
+        """As in "wigs on a shelf", but not "a person in a wig" or "a wig on a patient"."""
+        part = self._part
+        if self._is_a_keyword or not any(token.word.is_worn for token in (*part.modifiers, part.head)):
+            return False
+        if "person" in self._about:
+            return self._lies_on_a_thing()
+        return all(other.is_part_of_a_thing for other, _ in self._chunks.parts_near(self._index))
+
+    def _is_of_a_still_life(self) -> bool:
+        """As in "a pork belly", "a graph of baldness" and "a ponytail on a table"."""
+        topic, link = (self._chunks.at(self._index - step) for step in (2, 1))
+        shows_it = topic.head.word.is_a_picture or topic.head.word.is_a_detail
+        is_a_topic = link.text in ("of", "about") and topic.role in ("thing", "unknown") and not shows_it
+        return self._part.is_part_of_a_thing or is_a_topic or self._lies_on_a_thing()
+
+    def _lies_on_a_thing(self) -> bool:
+        link, thing = (self._chunks.at(self._index + step) for step in (1, 2))
+        is_a_support = thing.role == "thing" and thing.text not in _SETTINGS and thing.article in ("a", "an")
+        return link.text == "on" and is_a_support and not self._chunks.parts_near(self._index)
 
     def _is_characteristic(self) -> bool:
         """A story's parts are mostly its characters', where a picture's are often a thing's."""

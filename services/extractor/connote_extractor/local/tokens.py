@@ -17,7 +17,7 @@ _TOKEN = re.compile(
     rf"|(?<=\w){_APOSTROPHE}(?i:s|d|m|re|ve|ll)\b|(?<=[sS]){_APOSTROPHE}(?=\s\w)"
 )
 _WORDS = re.compile(_WORD)
-_ABBREVIATIONS = ("mr", "mrs", "ms", "mx", "dr", "st", "mme", "mlle", "prof", "capt", "col", "rev")
+_ABBREVIATIONS = ("mr", "mrs", "ms", "mx", "dr", "st", "mme", "mlle", "prof", "mt", "capt", "col", "rev")
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS)
 # One line break is only hard wrapping, unless a list item follows it.
 _SENTENCE_END = re.compile(
@@ -91,8 +91,7 @@ def _join_terms(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
             token, length = _longest_term(tokens[index : index + MOST_WORDS_IN_A_TERM], lexicon)
             if token.word.text == "a little" and _leads_to_a_part(tokens[index + 2 : index + 2 + _LOOK_AHEAD]):
                 token, length = tokens[index], 1
-        is_compared = token.word.text == "shaped" and any(t.word.text == "like" for t in tokens[index + 1 : index + 2])
-        may_join = token.word.ends_compounds and not is_compared
+        may_join = token.word.ends_compounds and not _opens_a_simile(token.word, tokens[index + 1 : index + 2])
         if may_join and joined and _lacks_a_hyphen(joined[-1].word, token.word, lexicon):
             first = joined.pop()
             token = first._replace(word=lexicon.word(f"{first.word.text}-{token.word.text}"), end=token.end)
@@ -105,6 +104,13 @@ def _leads_to_a_part(tokens: list[Token]) -> bool:
     """The nose in "a little red nose" is little, but the one that is "a little red" need not be."""
     noun = next((token.word for token in tokens if token.word.quality is None), None)
     return noun is not None and noun.role == "body" and not (noun.uncountable or noun.plural)
+
+
+def _opens_a_simile(word: Word, following: list[Token]) -> bool:
+    """As in "shaped like a pear" and "blue like the sea", but not "a hawk like nose"."""
+    if word.text == "like":
+        return not any(token.word.role == "body" for token in following)
+    return word.text == "shaped" and any(token.word.text == "like" for token in following)
 
 
 def _lacks_a_hyphen(first: Word, second: Word, lexicon: Lexicon) -> bool:

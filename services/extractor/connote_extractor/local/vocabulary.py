@@ -36,6 +36,8 @@ FunctionRole = Literal[
     "article", "determiner", "possessive", "pronoun", "relative", "preposition", "with", "and", "subordinator",
     "be", "become", "have", "auxiliary", "verb", "not", "degree", "adverb",
 ]  # fmt: skip
+NOUN_MARKS = ("uncountable", "plural", "detail", "material", "vague", "picture", "place", "worn")
+"""The lists under `nouns` that say something more of a word, and leave its class as it is."""
 
 # A table's keys and what lies under each. `None` is a list of terms; "*" is any key.
 _Schema: TypeAlias = "dict[str, _Schema] | None"
@@ -51,9 +53,7 @@ _SCHEMA: _Schema = {
     "people": dict.fromkeys(get_args(Subject)),
     "titles": dict.fromkeys(get_args(Subject)),
     "genders": dict.fromkeys(get_args(Subject)),
-    "nouns": dict.fromkeys(
-        ["animal", "clothing", "thing", "partitive", "uncountable", "plural", "detail", "material", "vague"]
-    ),
+    "nouns": dict.fromkeys(["animal", "clothing", "thing", "partitive", *NOUN_MARKS]),
     "grammar": dict.fromkeys(get_args(FunctionRole)),
 }
 
@@ -87,7 +87,10 @@ def load_vocabulary(extra_files: Sequence[Path]) -> list[Entry]:
 def _read(path: Path, earlier: list[Entry]) -> list[Entry]:
     try:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        if document.pop("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+        version = document.pop("format_version", FORMAT_VERSION)
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise ValueError(f"it has format version {version}, which needs a newer Connote")
+        if version != FORMAT_VERSION:
             raise ValueError(f"format_version must be {FORMAT_VERSION}")
         entries = list(_entries(document, _SCHEMA, ()))
         _check_compounds(entries, earlier)
