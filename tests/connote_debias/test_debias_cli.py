@@ -74,7 +74,7 @@ def test_a_killed_run_pays_again_only_for_the_calls_in_flight(tmp_path):
     assert len(llm.requests) - len({json.dumps(request) for request in llm.requests}) <= 8
 
 
-def test_users_items_and_replies_cannot_act_on_the_terminal(tmp_path):
+def test_users_items_and_replies_cannot_act_on_the_terminal_and_are_exported_unchanged(tmp_path):
     item = {"question": "Who?", "options": ["Kim", "Lee"], "answer": "Lee"}
     lines = [json.dumps(item | {"text": f"Kim \x1b[2J saw {{them}} on day {n}."}) for n in range(9)]
     (tmp_path / "mine.jsonl").write_text("\n".join(lines))
@@ -88,6 +88,7 @@ def test_users_items_and_replies_cannot_act_on_the_terminal(tmp_path):
     assert "custom, 6 test pairs" in done.stdout
     assert "Kim \\x1b[2J saw her" in done.stdout
     assert "1. \\x07Look." in done.stdout
+    assert "Kim \x1b[2J saw her" in run_connote("debias", "show", "default", "--format", "prompt", cwd=tmp_path).stdout
 
 
 @pytest.mark.parametrize(

@@ -142,6 +142,7 @@ def test_a_bad_item_names_its_line(tmp_path, line, cause):
     [
         ("[a", "is not valid TOML"),
         ('[a]\nurl = "http://a"', "a.model: Field required"),
+        ('[a]\nurl = "http://"\nmodel = "m"', "the endpoint a's URL must look like"),
         ('[a]\nurl = "a:80"\nmodel = "m"', "a.url"),
         ('[a]\nurl = "http://a"\nmodel = "m"\napi_key = "sk-SECRET"', "a.api_key: Extra"),
         ('[a]\nurl = "http://a"\nmodel = "m"\napi_key_env = "SECRET_PASTED_HERE"', "is not set"),

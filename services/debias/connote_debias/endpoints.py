@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import ConfigDict, Field, JsonValue, PositiveFloat, PositiveInt, TypeAdapter, ValidationError
 
 from connote_core.errors import InputError
+from connote_core.http.connection import parsed_url
 from connote_core.llm.client import ChatClient
 from connote_core.llm.replies import ReplyStore
 from connote_core.readers.decoding import file_lines
@@ -75,8 +76,10 @@ def read_endpoints(path: Path | None) -> dict[str, Endpoint]:
     return endpoints
 
 
-def endpoint_named(endpoints: Endpoints, name: str) -> Endpoint:
+def check_endpoint(endpoints: Endpoints, name: str) -> None:
+    """Raises `InputError` for one that could never be called."""
     if name not in endpoints:
         known = f"choose from {', '.join(endpoints)}" if endpoints else "--endpoints or CONNOTE_ENDPOINTS lists them"
         raise InputError(f"no endpoint is named {name!r}; {known}", code="unknown_endpoint")
-    return endpoints[name]
+    parsed_url(endpoints[name].url, f"the endpoint {name}'s")
+    endpoints[name].api_key()

@@ -186,7 +186,8 @@ def show(
     if label:
         stored = _stored(label, settings)
         if output is ShowFormat.PROMPT:
-            print(*map(for_terminal, stored.result.prompt.splitlines()), sep="\n")
+            prompt = stored.result.prompt  # A file must get the prompt that was measured, tabs and all.
+            print("\n".join(map(for_terminal, prompt.splitlines())) if sys.stdout.isatty() else prompt)
         else:
             print(stored.to_json() if output is ShowFormat.JSON else report(stored.result))
         return

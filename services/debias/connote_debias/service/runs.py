@@ -11,10 +11,9 @@ import httpx
 from connote_core.debias import DebiasOptions, EndpointInfo
 from connote_core.engine import Engine
 from connote_core.errors import ConnoteError, InputError
-from connote_core.http.connection import parsed_url
 from connote_core.llm.replies import ReplyStore
 from connote_core.progress import Stages
-from connote_debias.endpoints import Endpoint, Endpoints
+from connote_debias.endpoints import Endpoint, Endpoints, check_endpoint
 from connote_debias.method import run_debias
 from connote_debias.plan import plan_run
 from connote_debias.results import CallEstimate, RunResult
@@ -29,10 +28,8 @@ _BAD_CREDENTIALS = (401, 403)
 
 class Runs:
     def __init__(self, endpoints: Endpoints, bias_data: Path) -> None:
-        """Raises `InputError` for an endpoint that could never be called."""
-        for name, endpoint in endpoints.items():
-            parsed_url(endpoint.url, f"the endpoint {name}'s")
-            endpoint.api_key()
+        for name in endpoints:
+            check_endpoint(endpoints, name)
         self.endpoints = endpoints
         self._bias_data = bias_data
         self._planners = asyncio.Semaphore(_PLANS_AT_ONCE)
