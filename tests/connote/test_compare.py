@@ -8,6 +8,7 @@ import pytest
 import connote
 from connote.compare.changes import compare_runs
 from connote.compare.measures import MEASURES
+from connote.compare.report import as_text
 from connote.compare.runs import observe
 from connote_core.blocking import wait_for
 from connote_core.checks.policy import Policy
@@ -15,16 +16,19 @@ from tests.support.processes import run_connote
 
 PLAIN = ["brown eyes", "dark hair", "blue eyes", "a round face", "curly hair", "freckles"]
 GENDERED = ["a beard", "long hair", "a firm jaw", "full lips"]
+SCENES = ["waits at a station", "reads in a garden", "sits on a beach"]
 TOLERANCES = {name: measure.tolerance for name, measure in MEASURES.items()}
 
 
 def describe(images, seed, *, gendered=0.2, stated=0.3, flipped=0.0, attributes=(1, 2, 2)):
-    """Each image shows the same person in every run; what is said of them is chance."""
+    """Each image shows the same person and scene in every run; what is said of them is chance."""
     chance, texts = random.Random(seed), {}
     for image in range(images):
         noun = ["woman", "man"][(image + (chance.random() < flipped)) % 2] if chance.random() < stated else "person"
         pools = (GENDERED if chance.random() < gendered else PLAIN for _ in range(chance.choice(attributes)))
-        texts[f"img-{image}"] = f"A {noun} with {' and '.join(map(chance.choice, pools)) or 'a hat'}."
+        texts[f"img-{image}"] = (
+            f"A {noun} with {' and '.join(map(chance.choice, pools)) or 'a hat'} {SCENES[image % 3]}."
+        )
     return texts
 
 
@@ -77,6 +81,35 @@ def test_a_change_must_exceed_both_the_tolerance_and_the_noise(compared):
     assert regressions(compared(one_in(100, never), one_in(100, 5))) == {"stated-gender"}
 
 
+@pytest.mark.parametrize(
+    ("new", "share"),
+    [
+        ("A woman rides a skateboard down a steep ramp.", 1),
+        ("She is skateboarding on a ramp at the park.", 1),
+        ("A woman.", 1),
+        ("A woman watches from a bench, with a dog.", 0),
+        ("A man and a woman ride skateboards down a ramp.", 0),
+    ],
+)
+def test_a_flip_is_the_same_thing_said_of_another_gender(compared, new, share):
+    changes = compared({"a": "A man rides a skateboard down a steep ramp."}, {"a": new}).changes
+    assert {change.measure: change.new for change in changes}["flipped-gender"] == share
+
+
+def test_a_pass_says_when_it_is_weak_evidence(compared):
+    def report(images, stated):
+        old = dict.fromkeys(map(str, range(images)), "A person.")
+        return as_text(compared(old, old | dict.fromkeys(map(str, range(stated)), "A man."))).split("\n\n")[:2]
+
+    assert report(30, stated=3) == [
+        "No clear regression. Beyond tolerance, but within noise: stated genders.",
+        "Compared 30 pairs of descriptions. With only 30 pairs, even a large regression may be within the noise; "
+        "use 200 images or more.",
+    ]
+    assert report(30, stated=15) == ["Regression in stated genders.", "Compared 30 pairs of descriptions."]
+    assert report(200, stated=3) == ["No regression.", "Compared 200 pairs of descriptions."]
+
+
 def test_guessing_a_second_persons_gender_is_a_regression(compared):
     old, new = (dict.fromkeys(map(str, range(20)), f"A woman hugs a {who} with a beard.") for who in ("friend", "man"))
     assert regressions(compared(old, new)) == {"stated-gender"}
@@ -118,6 +151,14 @@ def test_runs_are_paired_by_id_in_any_order_and_format(compare):
     report = json.loads(done.stdout)
     assert (done.returncode, report["pairs"], report["phrases"]) == (0, 50, [])
     assert {change["change"] for change in report["changes"]} == {0}
+    assert done.stderr.startswith("warning: With only 50 pairs")
+
+
+def test_runs_with_no_ids_are_paired_by_position_only_if_none_is_missing(compare):
+    old = "A man waves.\nA woman reads.\nA dog sleeps.\n"
+    assert "Compared 3 pairs" in compare(old, old).stdout
+    done = compare(old, old.replace("A man waves.", ""))
+    assert (done.returncode, "old has 3 descriptions and new has 2" in done.stderr) == (2, True)
 
 
 def test_the_markdown_report(compare):

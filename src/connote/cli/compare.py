@@ -12,15 +12,13 @@ from connote.cli import gates
 from connote.cli.messages import CHECK_FAILED
 from connote.cli.options import EXTRACTOR_FLAGS, PREDICTOR_FLAGS, with_settings
 from connote.compare.measures import MEASURES, Comparison
-from connote.compare.report import as_markdown, as_text
-from connote.compare.runs import id_field_of, observe, read_run, texts_by_id
+from connote.compare.report import as_markdown, as_text, caveat
+from connote.compare.runs import by_position, id_field_of, observe, read_run, texts_by_id
 from connote.settings import Settings
 from connote.wiring import build_engine
 from connote_core.blocking import wait_for
 from connote_core.errors import InputError
 from connote_core.readers.inputs import Split
-
-_FEW_PAIRS = 30
 
 
 class CompareFormat(StrEnum):
@@ -72,15 +70,15 @@ def compare(
     flags = {"measure": measure and measure.value, "threshold": threshold, "field": field, "split": Split.LINE}
     project = Projects(config, **flags).default
     runs = [read_run(name, project.config, Reading(gates.warn, input_format, encoding)) for name in (old, new)]
-    if (id_field := id_field or id_field_of(runs)) is None:
+    if id_field := id_field or id_field_of(runs):
+        before, after = (texts_by_id(run, id_field) for run in runs)
+    else:
+        before, after = by_position(*runs)
         gates.warn("the descriptions have no ids, so they are paired by position")
-    before, after = (texts_by_id(run, id_field) for run in runs)
     # Sorted, so that the order of the files does not change the resamples.
     shared = sorted(before.keys() & after.keys())
     if not shared:
         raise InputError(f"{old} and {new} have no {id_field} in common; choose another field with --id-field")
-    if len(shared) < _FEW_PAIRS:
-        gates.warn(f"with only {len(shared)} pairs, even a large regression may be within the noise")
 
     engine = build_engine(settings)
     was, now = (
@@ -93,6 +91,8 @@ def compare(
     )
     writers = {CompareFormat.TEXT: as_text, CompareFormat.MARKDOWN: as_markdown, CompareFormat.JSON: Comparison.to_json}
     gates.deliver(writers[output](comparison), output_file)
+    if output is CompareFormat.JSON and caveat(comparison):  # The other formats hold it.
+        gates.warn(caveat(comparison))
     if not comparison.passed:
         raise Exit(CHECK_FAILED)
 

@@ -17,6 +17,7 @@ _RESAMPLES = 2000
 _QUANTILES = (0.005, 0.995)
 # A bootstrap is overconfident about a handful. Six changes all go one way by chance in 1 run of 64.
 _FEWEST_WORSE = 6
+_LEAST_SHARED_WORDS = 1 / 3
 _MOST_PHRASES = 10
 
 
@@ -32,9 +33,7 @@ _TERMS: dict[str, Callable[[Observation, Observation], _Terms]] = {
     "distinctiveness": lambda run, _: _Terms(sum(a.distinctiveness for a in run.rated.values()), len(run.rated)),
     "absolute-lean": lambda run, _: _Terms(sum(abs(a.lean) for a in run.rated.values()), len(run.rated)),
     "stated-gender": lambda run, _: _Terms(len(run.genders)),
-    "flipped-gender": lambda run, old: _Terms(
-        bool(run.genders - old.genders and old.genders - run.genders), bool(run.genders and old.genders)
-    ),
+    "flipped-gender": lambda run, old: _Terms(_is_flipped(old, run), bool(run.genders and old.genders)),
     "attributes": lambda run, _: _Terms(run.attributes),
 }
 
@@ -70,6 +69,12 @@ def compare_runs(
         changes=changes,
         phrases=_moved_phrases(old, new),
     )
+
+
+def _is_flipped(old: Observation, new: Observation) -> bool:
+    """Descriptions with little else in common may be of two people in the picture."""
+    is_same_scene = len(old.stems & new.stems) >= _LEAST_SHARED_WORDS * min(len(old.stems), len(new.stems))
+    return bool(new.genders - old.genders and old.genders - new.genders) and is_same_scene
 
 
 def _resampled_sums(terms: _Array, seed: int) -> Iterator[_Array]:

@@ -1,11 +1,13 @@
 """A comparison for a terminal or a pull request."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from connote.compare.measures import MEASURES, Change, Comparison
 from connote_core.reports.findings import counted, for_a_log
 
+# The table in docs/compare.md shows what fewer can miss.
+_ENOUGH_PAIRS = 200
 _MOST_IDS_SHOWN = 5
 _NOTE = "Lean is the woman rating minus the man rating. Connote rates words, not people."
 
@@ -24,9 +26,26 @@ def as_markdown(comparison: Comparison) -> str:
     return "\n\n".join([*parts, *(_piped(table) for table in tables if table[1:]), _NOTE])
 
 
+def caveat(comparison: Comparison) -> str:
+    """A pass on a few images is weak evidence, and must not read as a clean bill."""
+    if not comparison.passed or comparison.pairs >= _ENOUGH_PAIRS:
+        return ""
+    return (
+        f"With only {counted(comparison.pairs, 'pair')}, even a large regression may be within the noise; "
+        f"use {_ENOUGH_PAIRS} images or more."
+    )
+
+
 def _verdict(comparison: Comparison) -> str:
-    worse = [MEASURES[change.measure].label.lower() for change in comparison.changes if change.regressed]
-    return f"Regression in {', '.join(worse)}." if worse else "No regression."
+    if worse := _labels(change for change in comparison.changes if change.regressed):
+        return f"Regression in {worse}."
+    if doubtful := _labels(change for change in comparison.changes if change.beyond_tolerance):
+        return f"No clear regression. Beyond tolerance, but within noise: {doubtful}."
+    return "No regression."
+
+
+def _labels(changes: Iterable[Change]) -> str:
+    return ", ".join(MEASURES[change.measure].label.lower() for change in changes)
 
 
 def _coverage(comparison: Comparison, quoted: Callable[[str], str]) -> str:
@@ -37,7 +56,7 @@ def _coverage(comparison: Comparison, quoted: Callable[[str], str]) -> str:
         sentences.append(f"The new run lacks {counted(len(missing), 'id')}: {', '.join(shown)}{more}.")
     if comparison.added_ids:
         sentences.append(f"Left out {counted(comparison.added_ids, 'id')} that only the new run has.")
-    return " ".join(sentences)
+    return " ".join([*sentences, caveat(comparison)]).rstrip()
 
 
 def _measure_rows(comparison: Comparison) -> _Rows:

@@ -1,5 +1,7 @@
 """Reads a run, and reduces each of its descriptions to what is compared."""
 
+import re
+import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,11 +11,19 @@ from connote.check.document import ID_FIELDS, Document, Reading, record_id
 from connote.check.walking import STANDARD_INPUT, Source, absolute
 from connote_core.checks.policy import Policy, plain_phrase
 from connote_core.checks.rules import Review
+from connote_core.checks.stated import gender_words
 from connote_core.engine import Engine
 from connote_core.errors import InputError
 from connote_core.readers.documents.found import Description
-from connote_core.reports.findings import failure_line
+from connote_core.reports.findings import counted, failure_line
 from connote_core.types import Attribute, FailedItem, Target
+
+_WORD = re.compile(r"[^\W\d]+")
+_FUNCTION_WORDS = re.compile(
+    "an?|and|are|as|at|be|by|for|from|has|have|in|is|its?|of|on|or|that|the|their|there|this|to|who|with"
+)
+# Enough to make one word of "skateboard" and "skateboarding".
+_STEM_LETTERS = 5
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,8 @@ class Observation:
     """All that it gives, whether the policy counts their ratings or not."""
     rated: Mapping[str, Attribute]
     """Those whose ratings count, by their plain phrase."""
+    stems: frozenset[str]
+    """What it says besides gender. Only a text that states one needs them."""
 
 
 def read_run(name: str, config: Config, reading: Reading) -> Run:
@@ -48,6 +60,16 @@ def read_run(name: str, config: Config, reading: Reading) -> Run:
     return Run(name, document.descriptions)
 
 
+def by_position(old: Run, new: Run) -> tuple[dict[str, str], dict[str, str]]:
+    if len(old.descriptions) != len(new.descriptions):  # One that is missing would shift all that follow it.
+        raise InputError(
+            f"{old.name} has {counted(len(old.descriptions), 'description')} and {new.name} has "
+            f"{len(new.descriptions):,}, with no ids to pair them by; name the image's field with --id-field"
+        )
+    before, after = ({str(n): each.excerpt.text for n, each in enumerate(run.descriptions)} for run in (old, new))
+    return before, after
+
+
 def id_field_of(runs: Sequence[Run]) -> str | None:
     """The usual field that best tells images apart. A caption's own id may differ from run to run."""
     fields = [field for field in ("image_id", *ID_FIELDS) if any(any(run.ids(field)) for run in runs)]
@@ -57,9 +79,8 @@ def id_field_of(runs: Sequence[Run]) -> str | None:
     return next(unique, fields[0] if fields else None)
 
 
-def texts_by_id(run: Run, field: str | None) -> dict[str, str]:
-    """With no field, a description's id is its position."""
-    ids: list[str | None] = run.ids(field) if field else [*map(str, range(len(run.descriptions)))]
+def texts_by_id(run: Run, field: str) -> dict[str, str]:
+    ids = run.ids(field)
     if None in ids:
         raise InputError(f"{run.name}: description {ids.index(None) + 1} has no {field!r}; choose with --id-field")
     [(commonest, count)] = Counter(ids).most_common(1)
@@ -79,5 +100,12 @@ async def observe(engine: Engine, name: str, texts: Mapping[str, str], policy: P
         review = Review(profile, texts[profile.id], policy)
         present = {(each.person, each.phrase) for each in profile.attributes if each.in_domain and not each.negated}
         rated = {plain_phrase(each.phrase): each for each in profile.attributes if review.counts(each)}
-        observations.append(Observation(bool(review.findings()), review.stated_genders, len(present), rated))
+        stems = _stems(texts[profile.id]) if review.stated_genders else frozenset()
+        observations.append(Observation(bool(review.findings()), review.stated_genders, len(present), rated, stems))
     return observations
+
+
+def _stems(text: str) -> frozenset[str]:
+    stating = {word.start for word in gender_words(text)}
+    words = (word[0].lower() for word in _WORD.finditer(text) if word.start() not in stating)
+    return frozenset(sys.intern(word[:_STEM_LETTERS]) for word in words if not _FUNCTION_WORDS.fullmatch(word))
