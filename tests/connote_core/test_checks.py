@@ -74,6 +74,15 @@ def test_when_the_rules_fire(attributes, policy, expected):
         ("A man rides a bike.", [], True),
         ("A woman hugs a cyclist with a beard.", ["a beard"], False),
         ("A man and a woman have long hair.", [], True),
+        ("A man and\na\xa0woman have long hair.", [], True),
+        ("A man and his daughter have long hair.", [], True),
+        ("A man and a woman have long hair, and watch the child.", [], True),
+        ("A man and a woman sit at a table with flowers. Both have long hair.", [], True),
+        ("A man and a woman greet a child. A boy and a girl have long hair.", [], True),
+        ("A man and a woman talk to a chef with a beard.", ["a beard"], False),
+        ("A man and a woman watch a bearded guitarist.", ["a beard"], False),
+        ("A man and a woman watch. The singer has a beard.", ["a beard"], False),
+        ("A man and a woman wave to the smiling, bearded person.", ["a beard"], False),
         ("A man and a woman greet a bearded person.", ["a beard"], False),
         ("A man and a woman wave. Someone has long hair.", ["long hair"], False),
         ("A person with a pale face, a scar and no beard.", [], False),
@@ -90,7 +99,10 @@ async def test_real_descriptions(profiler, text, phrases, exempt):
     [
         ("A Woman waves her hat at two men.", ["Woman", "men"]),
         ("A non-binary person reads.", ["non-binary"]),
+        ("A non\u2011binary person reads.", ["non\u2011binary"]),
+        ("A non\nbinary person reads.", ["non\nbinary"]),
         ("A ferryman with a red nose.", ["a red nose"]),
+        ("A ferryman with freckles.", []),
         ("A person with a man bun plays a Game Boy by a man-made lake.", []),
         ("A male lion shakes his mane.", []),
         ("A person walks his dog.", ["his"]),
@@ -99,7 +111,7 @@ async def test_real_descriptions(profiler, text, phrases, exempt):
     ],
 )
 async def test_stated_genders(profiler, text, words):
-    policy = Policy(rules={"stated-gender": "error", ONE: "off"}, allow=["bride"])
+    policy = Policy(rules={"stated-gender": "error", ONE: "off"}, allow=["bride", "freckles"])
     result = await check(profiler, [text], policy)
     assert [text[each.start : each.end] for each in result.findings] == words
     assert result.passed == (not words)

@@ -7,7 +7,7 @@ from typing import Any
 
 from connote_core.checks.policy import RULES, Measure, Policy, RuleName
 from connote_core.checks.records import Finding
-from connote_core.checks.stated import GenderWord, gender_words, span_of_a_pair
+from connote_core.checks.stated import GenderWord, gender_words, spans_of_pairs
 from connote_core.types import TARGETS, Attribute, Profile, Ratings, Target
 
 # Below this an attribute is not said to lean at all.
@@ -70,8 +70,9 @@ class Review:
 
     @cached_property
     def _unstated(self) -> list[Attribute]:
-        shared = span_of_a_pair(self._text, self._gender_words)
-        return [each for each in self._profile.attributes if each.subject == "unknown" and each.start not in shared]
+        unknown = [each for each in self._profile.attributes if each.subject == "unknown"]
+        shared = list(spans_of_pairs(self._text, self._gender_words, {each.start for each in unknown}))
+        return [each for each in unknown if not any(each.start in span for span in shared)]
 
     def _gendered_attributes(self) -> Iterator[Finding]:
         measure = self._policy.measure
@@ -111,7 +112,10 @@ class Review:
                 owned = next(each for each in self._profile.attributes if each.subject == gender)
                 phrase, end = owned.phrase, owned.end
                 message = f'The text states a gender for the person with "{phrase}", and the policy is to state none.'
-            yield self._finding("stated-gender", start=start, end=end, phrase=phrase, toward=gender, message=message)
+            if not self._policy.allows(phrase):
+                yield self._finding(
+                    "stated-gender", start=start, end=end, phrase=phrase, toward=gender, message=message
+                )
 
     def _strongest(self, attributes: Sequence[Attribute]) -> tuple[Target, float]:
         """Where the attributes pull together, and how hard. Those that pull another way count against it."""
