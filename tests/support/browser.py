@@ -104,11 +104,12 @@ def download(page, name):
     return started.value.path().read_bytes().decode()
 
 
-def tab_to(page, target):
-    """Press Tab until `target` has the focus. Every stop on the way must show that it has."""
+def tab_to(page, target, key="Tab"):
+    """Press `key` until `target` has the focus. Every stop must show that it has, so none may be outside the page."""
+    target.wait_for()
     for _ in range(60):
-        page.keyboard.press("Tab")
-        assert page.evaluate("getComputedStyle(document.activeElement).outlineStyle == 'solid' || !document.hasFocus()")
+        page.keyboard.press(key)
+        assert page.evaluate("getComputedStyle(document.activeElement).outlineStyle") == "solid"
         if target.evaluate("(element) => element == document.activeElement"):
             return
     pytest.fail(f"Tab never reached {target}")

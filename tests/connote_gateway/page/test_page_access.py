@@ -35,7 +35,7 @@ def test_everything_can_be_done_by_keyboard(page):
     expect(page.get_by_role("heading", name="Comparison")).to_be_focused()
     expect(page.locator("#announcer")).to_contain_text("In A, “a chiseled jaw” has a gap of")
 
-    tab_to(page, page.get_by_role("link", name="Rate"))
+    tab_to(page, page.get_by_role("link", name="Rate"), "Shift+Tab")
     keyboard.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_be_focused()
     expect(page).to_have_title("Rate descriptions · Connote")

@@ -74,6 +74,7 @@ def test_a_job_is_started_by_keyboard_and_followed_to_its_evidence(page):
     button(page, "Copy the prompt").click()
     expect(page.locator("#announcer")).to_have_text("Copied.")
     assert page.evaluate("navigator.clipboard.readText()") == result["prompt"]
+    expect(page.locator("#jobs [aria-current]")).to_contain_text("fair@1")
     expect(page.locator("#jobs [aria-current]")).to_contain_text("Finished")
 
     page.get_by_text("How the prompt was chosen").click()
@@ -100,6 +101,27 @@ def test_a_job_can_be_cancelled(page):
     assert violations(page) == []
 
 
+def test_a_double_click_or_a_held_key_starts_one_job(page):
+    start(page, "gone", "once")
+    expect(page.locator("#job-heading")).to_have_text("Job: once")
+    page.evaluate("addEventListener('submit', () => (window.wasSubmitted = true)); null")
+    button(page, "Start the job").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.locator("#job-heading").focus()
+    page.keyboard.down("Enter")
+    page.get_by_label("Name for the prompt").focus()
+    page.keyboard.down("Enter")
+    assert not page.evaluate("window.wasSubmitted")
+
+
+def test_going_back_from_a_job_keeps_the_focus_in_the_view(page):
+    start(page, "gone", "left")
+    expect(page.locator("#job-heading")).to_be_focused()
+    page.go_back()
+    expect(page.get_by_role("heading", level=1)).to_be_focused()
+
+
 def test_a_failed_job_says_why(page):
     start(page, "gone", "failed")
     expect(page.get_by_role("alert")).to_contain_text("The job failed")
@@ -113,6 +135,8 @@ def test_a_job_that_cannot_start_says_why(page):
     expect(page.locator(".field-error")).to_contain_text("lower-case letters")
     page.get_by_text("Sizes and limits").click()
     page.get_by_label("Most calls to allow").fill("5")
+    page.keyboard.press("Tab")
+    expect(page.locator("#estimate")).to_contain_text("This run could need")  # It moves the button as it comes.
     start(page, "biased", "capped")
     expect(page.get_by_role("alert")).to_contain_text("The job was not started.")
     expect(page.get_by_role("alert")).to_contain_text("calls")

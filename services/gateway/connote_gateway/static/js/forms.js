@@ -9,10 +9,13 @@ export function onSubmit(form, submit) {
     if (isValid(form)) submit({ byShortcut: !event.submitter });
   });
   form.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-    event.preventDefault();
-    form.requestSubmit();
+    if (event.key !== "Enter") return;
+    const isShortcut = event.ctrlKey || event.metaKey;
+    if (isShortcut || (event.repeat && !event.target.matches("textarea"))) event.preventDefault();
+    if (isShortcut && !event.repeat) form.requestSubmit();
   });
+  // Like a held key, a double click counts once, even if the server has answered in between.
+  form.querySelector(".primary").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
   form.addEventListener("input", () => clearFaults(form));
 }
 

@@ -46,7 +46,8 @@ async function estimate() {
     const { target, reference } = await fetchJson("debias/estimates", { body, signal });
     say(`At most ${counted(target, "call")} to the model, and ${whole(reference)} to the reference.`);
   } catch (problem) {
-    if (!signal.aborted) say(sentence(`the calls could not be counted: ${problem.message}`));
+    if (signal.aborted) return;
+    say(sentence(problem.status === 422 ? problem.message : `the calls could not be counted: ${problem.message}`));
   }
 }
 

@@ -25,11 +25,9 @@ export function stopFollowing() {
 /** `onChange` is given the job each time that it changes. */
 export async function follow(id, onChange) {
   following?.controller.abort();
-  following = { path: `debias/jobs/${encodeURIComponent(id)}`, controller: new AbortController() };
-  const {
-    path,
-    controller: { signal },
-  } = following;
+  const path = `debias/jobs/${encodeURIComponent(id)}`;
+  following = { path, controller: new AbortController() };
+  const { signal } = following.controller;
   byId("job").hidden = false;
   heading.textContent = "Job";
   byId("job-state").textContent = "";

@@ -9,13 +9,14 @@ import { follow, jobStatus, jobTitle, stopFollowing } from "./job.js";
 const NO_ENDPOINTS = "Whoever runs it can list models in a file, and name that file in CONNOTE_ENDPOINTS.";
 const WHEN = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
+const heading = byId("debias-view").querySelector("h1");
 let shownId;
 
 export async function enterDebias(jobId) {
   shownId = jobId;
-  stopFollowing();
+  keepingFocus(heading, stopFollowing);
   if (!(await load()) || !jobId || jobId !== shownId) return;
-  follow(jobId, showStatus);
+  follow(jobId, updateLink);
   byId("job-heading").focus();
 }
 
@@ -26,7 +27,7 @@ async function load() {
     if (!options.endpoints.length)
       return close(notice("", "This server has no language models to debias", NO_ENDPOINTS));
     offer(options);
-    keepingFocus(byId("debias-view").querySelector("h1"), () => {
+    keepingFocus(heading, () => {
       byId("debias-notice").replaceChildren();
       byId("jobs").replaceChildren(...(jobs.length ? jobs.map(jobLink) : [h("li", { class: "none" }, "None yet.")]));
     });
@@ -39,8 +40,8 @@ async function load() {
 }
 
 function close(reason) {
-  stopFollowing();
-  keepingFocus(byId("debias-view").querySelector("h1"), () => {
+  keepingFocus(heading, () => {
+    stopFollowing();
     byId("debias-notice").replaceChildren(reason);
     byId("debias-columns").hidden = true;
   });
@@ -48,15 +49,17 @@ function close(reason) {
 }
 
 function jobLink(job) {
-  const link = { href: `#debias/${job.id}`, "aria-current": job.id === shownId && "true" };
-  const status = h("span", { id: `status-${job.id}` }, jobStatus(job));
+  const link = { id: `link-${job.id}`, href: `#debias/${job.id}`, "aria-current": job.id === shownId && "true" };
+  const status = h("span", { class: "status" }, jobStatus(job));
   const details = hint(`${job.target} · ${WHEN.format(new Date(job.created))} · `, status);
-  return h("li", {}, h("a", link, h("strong", {}, `${jobTitle(job)} `), details));
+  return h("li", {}, h("a", link, h("strong", {}, jobTitle(job)), " ", details));
 }
 
-function showStatus(job) {
-  const status = byId(`status-${job.id}`);
-  if (status) setText(status, jobStatus(job));
+function updateLink(job) {
+  const link = byId(`link-${job.id}`);
+  if (!link) return;
+  setText(link.querySelector("strong"), jobTitle(job));
+  setText(link.querySelector(".status"), jobStatus(job));
 }
 
 // Each key has its own jobs.
