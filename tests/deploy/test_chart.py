@@ -145,6 +145,13 @@ def test_the_gpu_profile():
     assert manifests.named("PersistentVolumeClaim", volumes["models"]["persistentVolumeClaim"]["claimName"])
 
 
+@pytest.mark.parametrize(("access_mode", "surge", "unavailable"), [("ReadWriteOnce", 0, 1), ("ReadWriteMany", 1, 0)])
+def test_an_update_never_waits_for_a_volume_that_the_old_pod_holds(access_mode, surge, unavailable):
+    predictor = {"backend": "transformers", "replicas": 1, "cache": {"size": "8Gi", "accessMode": access_mode}}
+    strategy = render(predictor=predictor).of_kind("Deployment")["predictor"]["spec"]["strategy"]
+    assert strategy["rollingUpdate"] == {"maxSurge": surge, "maxUnavailable": unavailable}
+
+
 def test_another_revision_is_merged_afresh():
     first, second = (render(GPU, predictor={"model": {"revision": each}}).env("predictor") for each in ("a", "b"))
     assert (first["CONNOTE_REVISION"], second["CONNOTE_REVISION"]) == ("a", "b")

@@ -79,7 +79,7 @@ predictor:
   cache: # Mounted at /models. With neither a size nor a claim, downloads last only as long as the pod.
     size: ""
     storageClass: ""
-    accessMode: ReadWriteOnce
+    accessMode: ReadWriteOnce # Then there can be one replica, and it stops before its successor starts.
     existingClaim: ""
   autoscaling: {queueDepth: 256}
 
@@ -88,7 +88,7 @@ debias:
   replicas: 1
   endpoints: "" # The TOML that names the LLMs that debiasing may call.
 
-# It also gets the env, volumes and volumeMounts of debias.
+# It also gets the image, env, volumes and volumeMounts of debias.
 worker:
   replicas: 1
   autoscaling: {minReplicas: 1, queueDepth: 1}

@@ -17,6 +17,15 @@ The other templates range over this.
       {{- fail (printf "the chart sets %s for the %s, so remove it from env; values.yaml has a value for it" . $name) }}
     {{- end }}
   {{- end }}
+  {{- with $workload.cache }}
+    {{- if and .size (not .existingClaim) $wiring.env.HF_HOME }}
+      {{- $_ := set $workload "newClaim" . }}
+      {{- if eq .accessMode "ReadWriteOnce" }}
+        {{- /* A new pod on another node would wait for ever for the volume that the old one holds. */}}
+        {{- $_ := set $workload "rollingUpdate" (dict "maxSurge" 0 "maxUnavailable" 1) }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
   {{- $image := printf "%s/connote-%s:%s" $.Values.image.registry $wiring.imageName ($.Values.image.tag | default $.Chart.AppVersion) }}
   {{- $_ := set $workload "image" ($workload.image | default $image) }}
   {{- $_ := set $workloads $name (mergeOverwrite $workload $wiring) }}

@@ -24,7 +24,7 @@
   {{- if and $scaled (not .autoscaling.minReplicas) (ne (print $name " " .autoscaling.mode) "worker keda") }}
     {{- fail (printf "%s.autoscaling.minReplicas is 0, but only the worker can be woken from none, by KEDA" $name) }}
   {{- end }}
-  {{- if and .cache .cache.size (not .cache.existingClaim) (eq .cache.accessMode "ReadWriteOnce") }}
+  {{- if and .newClaim (eq .cache.accessMode "ReadWriteOnce") }}
     {{- if gt (ternary .autoscaling.maxReplicas .replicas $scaled | int) 1 }}
       {{- fail (printf "replicas on several nodes cannot share %s.cache: set its accessMode to ReadWriteMany, or its size to \"\"" $name) }}
     {{- end }}

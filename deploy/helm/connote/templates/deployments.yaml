@@ -88,7 +88,7 @@ spec:
       volumes:
         - {name: tmp, emptyDir: {}}
         {{- if .env.HF_HOME }}
-        {{- with $claim := dig "cache" "existingClaim" "" . | default (and (dig "cache" "size" "" .) (printf "%s-%s" (include "connote.name" $) $name)) }}
+        {{- with $claim := dig "cache" "existingClaim" "" . | default (and .newClaim (printf "%s-%s" (include "connote.name" $) $name)) }}
         - {name: models, persistentVolumeClaim: {claimName: {{ quote $claim }}}}
         {{- else }}
         - {name: models, emptyDir: {}}

@@ -1,5 +1,5 @@
 {{- range $name, $workload := include "connote.workloads" . | fromJson }}
-{{- if and .cache .cache.size (not .cache.existingClaim) .env.HF_HOME }}
+{{- if .newClaim }}
 ---
 apiVersion: v1
 kind: PersistentVolumeClaim
