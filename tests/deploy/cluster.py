@@ -24,7 +24,8 @@ class Cluster:
         with ExitStack() as servers:
             self._start_api_server(servers, self._start_etcd(servers))
             self.create(*(_definition(*each) for each in _CUSTOM_KINDS.items()))
-            self.kubectl("wait", "--for=condition=Established", "crd", "--all", "--timeout=5m")
+            # `kubectl wait` fails on a definition that has no conditions yet, and returns before discovery lists it.
+            eventually(lambda: self.kubectl("get", ",".join(_CUSTOM_KINDS), check=False).returncode == 0, seconds=300)
             self._servers = servers.pop_all()
         return self
 
@@ -54,6 +55,7 @@ class Cluster:
         url, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
         flags = {
             "data-dir": self._folder / "etcd",
+            "unsafe-no-fsync": "true",  # On a busy disk, writes would time out.
             "listen-client-urls": url,
             "advertise-client-urls": url,
             "listen-peer-urls": peer,

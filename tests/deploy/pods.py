@@ -67,7 +67,7 @@ class Pods:
             return run(name, *arguments, env=self.env(component), check=False).returncode == 0
         assert probe["httpGet"]["port"] == container["ports"][0]["name"]
         try:
-            return httpx.get(self.url(component) + probe["httpGet"]["path"], timeout=60).is_success
+            return self.get(component, probe["httpGet"]["path"]).is_success
         except httpx.TransportError:
             return False
 
@@ -76,6 +76,15 @@ class Pods:
 
     def env(self, component):
         return self._resolve(component, self.manifests.container(component))[1]
+
+    def get(self, component, path):
+        """With no key or token."""
+        return httpx.get(self.url(component) + path, timeout=60)
+
+    def post(self, component, path, body):
+        """As another service would."""
+        headers = {"Authorization": f"Bearer {self.env(component)['CONNOTE_SERVICE_TOKEN']}"}
+        return httpx.post(self.url(component) + path, json=body, headers=headers, timeout=60)
 
     def gateway(self):
         headers = {"Authorization": f"Bearer {self.env('gateway')['CONNOTE_API_KEYS'].split()[0]}"}

@@ -90,5 +90,5 @@ def test_a_cpu_images_install_step_gives_a_service_that_starts(service, base_pyt
         assert run(programs / "python", *health_check, check=False).returncode == 1
         with Process([programs / name, *each], '"message": "ready"', env):
             run(programs / "python", *health_check)
-            assert httpx.get(f"http://127.0.0.1:{port}/", follow_redirects=True).is_success
+            assert httpx.get(f"http://127.0.0.1:{port}/", follow_redirects=True, timeout=60).is_success
     assert not (tmp_path / "missing").exists()

@@ -5,7 +5,6 @@ import re
 import shutil
 from pathlib import Path
 
-import httpx
 import pytest
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
@@ -49,7 +48,7 @@ def scraped(pods, production):
         [component] = production.selected_by(monitor["spec"]["selector"]["matchLabels"])
         assert endpoint["port"] == production.of_kind("Service")[component]["spec"]["ports"][0]["name"]
         target = {"namespace": "words"} | {each["targetLabel"]: each["replacement"] for each in endpoint["relabelings"]}
-        families = text_string_to_metric_families(httpx.get(pods.url(component) + endpoint["path"]).text)
+        families = text_string_to_metric_families(pods.get(component, endpoint["path"]).text)
         series += [(each.name, each.labels | target) for family in families for each in family.samples]
         series.append(("up", target))
     return series

@@ -4,8 +4,8 @@ import json
 import re
 import shutil
 import signal
+from itertools import count
 
-import httpx
 import pytest
 import redis
 
@@ -24,8 +24,19 @@ def test_the_gateway_gives_a_profile(pods):
         ("a firm jaw", "human"),
         ("wiry arms", "model"),
     ]
+
+
+def test_the_predictor_caches_in_redis(pods):
+    phrases = (f"{number} freckles" for number in count())
     with redis.Redis.from_url(pods.env("predictor")["CONNOTE_REDIS_URL"]) as shared:
-        eventually(lambda: shared.keys("connote:score:*"))
+        before = set(shared.keys("connote:score:*"))
+
+        def has_cached():
+            """A write that is slow is dropped, so each try has a new phrase."""
+            pods.post("predictor", "/v1/scores", {"phrases": [next(phrases)]}).raise_for_status()
+            return set(shared.keys("connote:score:*")) - before
+
+        eventually(has_cached)
 
 
 def test_a_job_and_its_prompt_outlive_evictions_and_a_crash_of_redis(pods):
@@ -36,6 +47,8 @@ def test_a_job_and_its_prompt_outlive_evictions_and_a_crash_of_redis(pods):
             shared.set(f"connote:score:1:{number}", bytes(50_000), ex=3600)
         assert shared.info("stats")["evicted_keys"] > 200
 
+        # While the disk is busy, Redis holds writes back for up to two seconds.
+        eventually(lambda: shared.info("persistence")["aof_buffer_length"] == 0)
         pods.processes["redis"].kill()
         pods.start("redis")
         eventually(lambda: gateway.get(f"{JOBS}/{job['id']}").status_code != 503)
@@ -54,7 +67,7 @@ def test_every_service_passes_its_probes_and_wants_a_token(pods):
     for name in pods.manifests.of_kind("Deployment"):
         assert pods.probe(name, "readiness")
         assert pods.probe(name, "liveness")
-        assert httpx.get(f"{pods.url(name)}/v1/info").status_code == 401
+        assert pods.get(name, "/v1/info").status_code == 401
 
 
 def test_the_helm_test_profiles_a_sentence(pods):
@@ -84,7 +97,7 @@ def test_the_ingress_leads_to_all_of_the_gateway_but_its_metrics_and_probes(pods
             path == each["path"] or (each["pathType"] != "Exact" and path.startswith(each["path"])) for each in paths
         )
 
-    routes = [*httpx.get(f"{pods.url('gateway')}/openapi.json").json()["paths"], "/", "/docs", "/static/page.js"]
+    routes = [*pods.get("gateway", "/openapi.json").json()["paths"], "/", "/docs", "/static/js/main.js"]
     assert {route for route in routes if not is_exposed(route)} == {"/metrics", "/healthz", "/readyz"}
     assert {each["backend"]["service"]["name"] for each in paths} == {"connote-gateway"}
     assert ingress["metadata"]["annotations"]["nginx.ingress.kubernetes.io/proxy-buffering"] == "off"
@@ -101,8 +114,7 @@ def test_a_stopping_pod_is_unready_but_alive_and_serving(tmp_path):
         pods.start("extractor").processes["extractor"].popen.send_signal(signal.SIGTERM)
         eventually(lambda: not pods.probe("extractor", "readiness"))
         assert pods.probe("extractor", "liveness")
-        headers = {"Authorization": f"Bearer {pods.env('extractor')['CONNOTE_SERVICE_TOKEN']}"}
-        assert httpx.post(f"{pods.url('extractor')}/v1/attributes", json=SENTENCE, headers=headers).is_success
+        assert pods.post("extractor", "/v1/attributes", SENTENCE).is_success
 
 
 def test_the_gpu_profile_merges_once_and_serves_offline(release, tmp_path):
@@ -114,9 +126,7 @@ def test_the_gpu_profile_merges_once_and_serves_offline(release, tmp_path):
     with Pods(manifests, tmp_path) as pods:
         pods.run("predictor", manifests.pods["predictor"]["spec"]["initContainers"][0])
         shutil.rmtree(source)
-        pods.start("predictor")
-        headers = {"Authorization": f"Bearer {pods.env('predictor')['CONNOTE_SERVICE_TOKEN']}"}
-        reply = httpx.post(f"{pods.url('predictor')}/v1/scores", json={"phrases": ["wiry arms"]}, headers=headers)
+        reply = pods.start("predictor").post("predictor", "/v1/scores", {"phrases": ["wiry arms"]})
     [score] = reply.json()["scores"]
     assert (score["model"], score["source"]) == ("tiny", "model")
     assert not killed_merge.exists()
