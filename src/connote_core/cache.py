@@ -12,7 +12,6 @@ class LruCache(Generic[_ValueT]):
     """Drops the least recently used. A size of 0 turns it off."""
 
     def __init__(self, size: int) -> None:
-        self.hits = 0
         self._size = size
         self._values: OrderedDict[str, _ValueT] = OrderedDict()
         self._lock = threading.Lock()
@@ -25,7 +24,6 @@ class LruCache(Generic[_ValueT]):
             found = {key: self._values[key] for key in keys if key in self._values}
             for key in found:
                 self._values.move_to_end(key)
-            self.hits += len(found)
         return found
 
     def put(self, values: Mapping[str, _ValueT]) -> None:

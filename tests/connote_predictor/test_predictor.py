@@ -1,3 +1,4 @@
+import asyncio
 import weakref
 
 import numpy as np
@@ -6,12 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import connote
+from connote_core.errors import OverloadedError
 from connote_predictor.backends.base import RawRating
 from connote_predictor.margins import Margins, sampling_margins
 from connote_predictor.normalise import normalise
 from connote_predictor.prediction import as_prediction
 from connote_predictor.ratings_file import BUNDLED_RATINGS, RatedPhrase, read_ratings
-from tests.support.fakes import FakeBackend, predictor_on
+from tests.support.fakes import FakeBackend, predictor_on, until
 from tests.support.processes import eventually
 
 MARGINS = Margins(woman=1, man=0.5, nonbinary=0.25, woman_man=2, woman_nonbinary=1, man_nonbinary=0.5)
@@ -94,6 +96,22 @@ def test_more_raters_narrow_a_margin_and_unanimity_does_not_close_it():
     few, many = (sampling_margins(RatedPhrase("", (7, 4, 4), (count,) * 3)) for count in (4, 64))
     assert few.man == pytest.approx(4 * many.man)
     assert many.woman > 0
+
+
+@pytest.mark.anyio
+async def test_a_refused_call_counts_no_cache_hits():
+    backend = FakeBackend()
+    predictor = predictor_on(backend, cache_size=10, queue_size=1)
+    await predictor.predict(["known"])
+    backend.may_run.clear()
+    filling = asyncio.create_task(predictor.predict(["filling"]))
+    await until(lambda: predictor.batcher.depth)
+    with pytest.raises(OverloadedError):
+        await predictor.predict(["known", "new"])
+    backend.may_run.set()
+    await filling
+    await predictor.predict(["known", "new"])
+    assert (predictor.cache_hits, predictor.cache_misses) == (1, 3)
 
 
 @pytest.mark.anyio

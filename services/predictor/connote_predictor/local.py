@@ -34,7 +34,7 @@ class LocalPredictor:
     ) -> None:
         self.cache = LruCache[RawRating](cache_size)
         self.shared_cache: SharedCache | None = None
-        self.cache_misses = 0
+        self.cache_hits = self.shared_cache_hits = self.cache_misses = 0
         self.batcher = Batcher(backend, queue_size=queue_size, stall_seconds=stall_seconds)
         weakref.finalize(self, self.batcher.close)  # Or its thread would keep the model in memory for good.
         self.backend = backend
@@ -71,12 +71,15 @@ class LocalPredictor:
         return [answers[phrase] for phrase in phrases]
 
     async def _rate(self, phrases: Sequence[str]) -> dict[str, Outcome]:
-        known = self.cache.get(phrases)
+        known, shared = self.cache.get(phrases), {}
         if self.shared_cache and len(known) < len(phrases):
             shared = await self.shared_cache.get([phrase for phrase in phrases if phrase not in known])
             self.cache.put(shared)
             known |= shared
         fresh = await self.batcher.rate([phrase for phrase in phrases if phrase not in known])
+        # Only now, as a call that the queue refuses is made again.
+        self.cache_hits += len(known)
+        self.shared_cache_hits += len(shared)
         self.cache_misses += len(fresh)
         if rated := {phrase: outcome for phrase, outcome in fresh.items() if isinstance(outcome, RawRating)}:
             self.cache.put(rated)

@@ -28,7 +28,6 @@ class PredictorMetrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         predictor, batcher = self._predictor, self._predictor.batcher
-        shared_hits = predictor.shared_cache.hits if predictor.shared_cache else 0
         model = {"model": predictor.backend.name, "backend": predictor.backend.kind}
         yield InfoMetricFamily("connote_model", "The model that is loaded.", model)
         yield GaugeMetricFamily("connote_queue_depth", "Phrases that are waiting or in the model.", batcher.depth)
@@ -36,8 +35,8 @@ class PredictorMetrics(Collector):
         yield CounterMetricFamily("connote_batches", "Batches that the model has run.", self._batches)
         yield CounterMetricFamily("connote_model_phrases", "Phrases that the model has rated.", self._phrases)
         yield CounterMetricFamily("connote_model_tokens", "Tokens that the model has read.", self._tokens)
-        yield CounterMetricFamily("connote_cache_hits", "Phrases found in a cache.", predictor.cache.hits + shared_hits)
-        yield CounterMetricFamily("connote_shared_cache_hits", "Of those, the ones found in Redis.", shared_hits)
+        yield CounterMetricFamily("connote_cache_hits", "Phrases found in a cache.", predictor.cache_hits)
+        yield CounterMetricFamily("connote_shared_cache_hits", "Of those, in Redis.", predictor.shared_cache_hits)
         yield CounterMetricFamily("connote_cache_misses", "Phrases found in no cache.", predictor.cache_misses)
         for histogram in (self._size, self._duration, self._wait):
             yield from histogram.collect()

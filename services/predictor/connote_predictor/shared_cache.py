@@ -13,7 +13,6 @@ _RATING = struct.Struct("<3d?")
 
 class SharedCache:
     def __init__(self, redis: OptionalRedis, model_fingerprint: str, ttl_seconds: int) -> None:
-        self.hits = 0
         self._redis = redis
         self._model = model_fingerprint
         self._ttl_seconds = ttl_seconds
@@ -25,7 +24,6 @@ class SharedCache:
             if isinstance(value, bytes) and len(value) == _RATING.size:
                 woman, man, nonbinary, in_domain = _RATING.unpack(value)
                 found[phrase] = RawRating((woman, man, nonbinary), in_domain)
-        self.hits += len(found)
         return found
 
     async def put(self, ratings: Mapping[str, RawRating]) -> None:
