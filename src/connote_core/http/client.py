@@ -1,6 +1,6 @@
 """A Connote server, behind the same interface as the in-process `Profiler`."""
 
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import aclosing, contextmanager
 from typing import Self
 
@@ -12,8 +12,10 @@ from connote_core.engine import Engine, Inputs, Results, ResultT
 from connote_core.errors import ResponseError, StreamCutOffError
 from connote_core.http import wire
 from connote_core.http.connection import Connection, describe
+from connote_core.http.events import whole_lines
+from connote_core.http.halving import stream_in_parts_that_fit
 from connote_core.items import Item, Slot, as_items, usable, windows
-from connote_core.types import Extraction, FailedItem, Failure, Profile, Score, ServerInfo
+from connote_core.types import Extraction, FailedItem, Profile, Score, ServerInfo
 from connote_core.validation import first_fault
 
 _REQUEST_ITEMS = 1_000
@@ -78,7 +80,9 @@ class AsyncClient(Engine):
         received, cause = 0, None
         async with self._connection.stream("/v1/profiles", body, accept=wire.NDJSON) as response:
             try:
-                async for line in _whole_lines(response):
+                async for line in whole_lines(response.aiter_bytes()):
+                    if not line.strip():
+                        continue
                     match wire.EVENTS.validate_json(line):
                         case wire.DoneEvent():
                             return
@@ -95,7 +99,7 @@ class AsyncClient(Engine):
         miscounted = ResponseError(f"{self._connection.name} did not answer each item once")
         for window in windows(slots, max_items=_REQUEST_ITEMS, max_characters=_REQUEST_CHARACTERS):
             with self._expecting_the_api():
-                async with aclosing(_halving_if_too_large(usable(window), send)) as results:
+                async with aclosing(stream_in_parts_that_fit(usable(window), send, Item.failed)) as results:
                     for slot in window:
                         if isinstance(slot, FailedItem):
                             yield slot
@@ -146,31 +150,3 @@ class Client(BlockingEngine):
 
 def _texts(items: Sequence[Item]) -> list[str]:
     return [item.text for item in items]
-
-
-async def _halving_if_too_large(items: Sequence[Item], send: _Send[ResultT]) -> Results[ResultT]:
-    """A server, or a proxy before it, may have lower limits than the defaults."""
-    unsent = [items] if items else []
-    while unsent:
-        part = unsent.pop()
-        try:
-            async with aclosing(send(part)) as results:
-                async for result in results:
-                    yield result
-        except ResponseError as error:
-            if error.status != wire.CONTENT_TOO_LARGE:
-                raise
-            if len(part) == 1:
-                yield part[0].failed(Failure.of(error))
-            else:
-                unsent += [part[len(part) // 2 :], part[: len(part) // 2]]
-
-
-async def _whole_lines(response: httpx.Response) -> AsyncIterator[bytes]:
-    """Unlike `aiter_lines`, this drops a last line that was cut short, and breaks only at line feeds."""
-    pending = b""
-    async for chunk in response.aiter_bytes():
-        *lines, pending = (pending + chunk).split(b"\n")
-        for line in lines:
-            if line.strip():
-                yield line

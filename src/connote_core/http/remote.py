@@ -79,4 +79,4 @@ async def _in_parts_that_fit(
     inputs: Sequence[str], send: Callable[[Sequence[str]], Awaitable[list[_T | Failure]]]
 ) -> list[_T | Failure]:
     """A legal request to the gateway can hold more phrases than the predictor takes at once."""
-    return await in_parts_that_fit(inputs, send, lambda _input, failure: failure) if inputs else []
+    return await in_parts_that_fit(inputs, send, lambda _input, failure: failure)
