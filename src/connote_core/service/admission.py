@@ -31,21 +31,36 @@ class Admission:
     def __init__(self, max_requests: int) -> None:
         self._max_requests = max_requests
         self._open = Counter[str]()
+        self._expected = Counter[str]()
         self._ceilings: dict[str, _Ceiling] = {}
         self._timing = False
         self._behind_until = 0.0
+        self._refusing_until = 0.0
+
+    @property
+    def refusing(self) -> bool:
+        """Whether a request has lately found no room."""
+        return time.monotonic() < self._refusing_until
 
     def has_room(self, path: str, body_bytes: int, open_in_all: int) -> bool:
         now = time.monotonic()
         if not self._timing:
             self._timing = True
-            asyncio.get_running_loop().call_soon(self._note_lag, now)
+            asyncio.get_running_loop().call_soon(self._end_turn, now)
         weight = min(1 + body_bytes // _BYTES_OF_A_SMALL_REQUEST, _HEAVIEST)
-        behind = now < self._behind_until
-        if open_in_all >= self._max_requests or (behind and weight * self._open[path] >= _MOST_OPEN_WHEN_BEHIND):
-            return False
-        ceiling = self._ceilings.get(path)
-        return ceiling is None or self._open[path] < ceiling.requests or now > ceiling.until
+        expected, ceiling = self._expected.get(path, 0), self._ceilings.get(path)
+        open_here = self._open.get(path, 0) + expected
+        if is_full := (
+            open_in_all + expected >= self._max_requests
+            or (now < self._behind_until and weight * open_here >= _MOST_OPEN_WHEN_BEHIND)
+            or (ceiling is not None and now <= ceiling.until and open_here >= ceiling.requests)
+        ):
+            self._refusing_until = now + _CEILING_SECONDS
+        return not is_full
+
+    def expect(self, path: str) -> None:
+        """Hold the room just found for a request that will ask again in the event loop's next turn."""
+        self._expected[path] += 1
 
     def enter(self, path: str) -> None:
         self._open[path] += 1
@@ -59,7 +74,8 @@ class Admission:
         if not self._open[path]:
             del self._open[path]
 
-    def _note_lag(self, since: float) -> None:
+    def _end_turn(self, since: float) -> None:
         self._timing = False
+        self._expected.clear()
         if (now := time.monotonic()) - since > _BEHIND_SECONDS:
             self._behind_until = now + _CEILING_SECONDS

@@ -12,6 +12,7 @@ from fastapi.responses import PlainTextResponse, RedirectResponse
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, ProcessCollector, generate_latest
 
 from connote_core.http import wire
+from connote_core.service.admission import Admission
 from connote_core.service.door import API_PREFIX, Door
 from connote_core.service.guards import Guard
 from connote_core.service.lifecycle import Lifecycle, ShuttingDownError
@@ -19,6 +20,7 @@ from connote_core.service.limits import BodyLimit
 from connote_core.service.loader import Loader
 from connote_core.service.observation import Observation, RequestMetrics
 from connote_core.service.problems import documented_problems, install_problem_handlers
+from connote_core.service.shedding import Shedder
 from connote_core.types import Limits, ModelInfo, Record, ServerInfo
 
 if TYPE_CHECKING:
@@ -103,8 +105,10 @@ def add_docs_as_home(app: FastAPI) -> None:
 
 def _add_middleware(app: FastAPI, service: Service) -> None:
     """Innermost first."""
+    admission, metrics = Admission(service.max_requests), RequestMetrics(service.registry)
+    app.state.shedder = Shedder(admission, service.lifecycle, metrics)
     app.add_middleware(BodyLimit, max_bytes=service.limits.max_body_bytes)
-    app.add_middleware(Door, guard=service.guard, lifecycle=service.lifecycle, max_requests=service.max_requests)
+    app.add_middleware(Door, guard=service.guard, lifecycle=service.lifecycle, admission=admission)
     if service.cors_origins:
         app.add_middleware(
             CORSMiddleware,
@@ -113,7 +117,7 @@ def _add_middleware(app: FastAPI, service: Service) -> None:
             allow_headers=["*"],
             expose_headers=["Retry-After", wire.REQUEST_ID_HEADER],
         )
-    app.add_middleware(Observation, metrics=RequestMetrics(service.registry), tracer=service.tracer)
+    app.add_middleware(Observation, metrics=metrics, tracer=service.tracer)
 
 
 def _add_probes(app: FastAPI, service: Service, loader: Loader[object]) -> None:

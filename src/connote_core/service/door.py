@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from starlette.datastructures import Headers
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from connote_core.calls import current_call
@@ -19,12 +20,12 @@ API_PREFIX = "/v1/"
 
 
 class Door:
-    def __init__(self, app: ASGIApp, guard: Guard | None, lifecycle: Lifecycle, max_requests: int) -> None:
+    def __init__(self, app: ASGIApp, guard: Guard | None, lifecycle: Lifecycle, admission: Admission) -> None:
         self._app = app
         self._guard = guard
         self._lifecycle = lifecycle
-        self._admission = Admission(max_requests)
-        self._full = as_problem(OverloadedError("the server is full; try again shortly"))
+        self._admission = admission
+        self._full = server_is_full()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if not self._lifecycle.ready:
@@ -61,6 +62,10 @@ class Door:
         except RefusalError as refusal:
             return as_problem(refusal)
         return self._app
+
+
+def server_is_full() -> Response:
+    return as_problem(OverloadedError("the server is full; try again shortly"))
 
 
 def _closing_the_connection(send: Send) -> Send:

@@ -16,6 +16,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from connote_core.calls import Call, begin_call
+from connote_core.errors import OverloadedError
 from connote_core.http import wire
 from connote_core.service.door import API_PREFIX
 from connote_core.service.lifecycle import ShuttingDownError
@@ -25,8 +26,9 @@ if TYPE_CHECKING:
     from connote_core.service.tracing import Tracer
 
 SECONDS_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
+REQUEST_ID_HEADER = wire.REQUEST_ID_HEADER.lower().encode()
 
-_REQUEST_ID = re.compile(r"[A-Za-z0-9_.:=/+-]{1,128}")
+_REQUEST_ID = re.compile(rb"[A-Za-z0-9_.:=/+-]{1,128}")
 _TOO_MANY_REQUESTS = 429
 
 _log = logging.getLogger(__name__)
@@ -51,6 +53,16 @@ class RequestMetrics:
         )
         for scope in ("request", "item"):  # A series that begins at 1 hides its first rise from `rate`.
             self._errors(scope, "unavailable")
+        self._routes: set[str] = set()
+
+    def route_of(self, scope: Scope) -> str:
+        if route := getattr(scope.get("route"), "path", ""):
+            self._routes.add(route)
+        return route or self._known_route(scope["path"])
+
+    def count_shed(self, path: str) -> None:
+        self._requests(self._known_route(path), _TOO_MANY_REQUESTS).inc()
+        self._errors("request", OverloadedError.code).inc()
 
     def count(self, call: Call, route: str, status: int, seconds: float) -> None:
         self._requests(route, status).inc()
@@ -62,20 +74,23 @@ class RequestMetrics:
         for code in set(call.item_errors):
             self._errors("item", code).inc(call.item_errors.count(code))
 
+    def _known_route(self, path: str) -> str:
+        """For a request that was refused before it met the router."""
+        return path if path in self._routes else "other"
+
 
 class Observation:
     def __init__(self, app: ASGIApp, metrics: RequestMetrics, tracer: "Tracer | None") -> None:
         self._app = app
         self._metrics = metrics
         self._tracer = tracer
-        self._paths: set[str] = set()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
         headers = Headers(scope=scope)
-        call = begin_call(_request_id(headers))
+        call = begin_call(request_id(headers.get(wire.REQUEST_ID_HEADER, "").encode("latin-1")))
         started, status = time.perf_counter(), 0
         is_api = scope["path"].startswith(API_PREFIX)
 
@@ -83,7 +98,7 @@ class Observation:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                message["headers"] = [*message["headers"], (b"x-request-id", call.request_id.encode())]
+                message["headers"] = [*message["headers"], (REQUEST_ID_HEADER, call.request_id.encode())]
             await send(message)
 
         with self._tracer.span(headers, call) if self._tracer and is_api else nullcontext() as describe_span:
@@ -93,7 +108,7 @@ class Observation:
                 problem = as_problem(error) if isinstance(error, ShuttingDownError) else _crash()
                 if not status:  # Otherwise the server drops the connection, and the caller sees the cut.
                     await problem(scope, receive, noting_status)
-            route, seconds = self._route(scope), time.perf_counter() - started
+            route, seconds = self._metrics.route_of(scope), time.perf_counter() - started
             self._metrics.count(call, route, status, seconds)
             if describe_span:
                 describe_span(scope["method"], route, status)
@@ -102,21 +117,11 @@ class Observation:
             fields = {"route": route, "status": status, "seconds": round(seconds, 4), "caller": call.caller}
             _log.info("request", extra={"fields": fields | ({"error": call.error} if call.error else {})})
 
-    def _route(self, scope: Scope) -> str:
-        route: str | None = getattr(scope.get("route"), "path", None)
-        if route:
-            self._paths.add(route)
-            return route
-        # A request that was refused at the door never met the router.
-        path: str = scope["path"]
-        return path if path in self._paths else "other"
-
 
 def _crash() -> ASGIApp:
     _log.exception("a request failed")
     return problem_response(500, "internal_error", "the server failed; its log has the cause")
 
 
-def _request_id(headers: Headers) -> str:
-    given = headers.get(wire.REQUEST_ID_HEADER, "")
-    return given if _REQUEST_ID.fullmatch(given) else f"{random.getrandbits(128):032x}"
+def request_id(given: bytes) -> str:
+    return given.decode() if _REQUEST_ID.fullmatch(given) else f"{random.getrandbits(128):032x}"

@@ -16,6 +16,7 @@ from fastapi import FastAPI
 from connote_core.errors import InputError
 from connote_core.service.lifecycle import Lifecycle
 from connote_core.service.loader import Loader
+from connote_core.service.shedding import shedding_protocol
 
 _BACKLOG = 2048
 _OPEN_FILES = 10_240
@@ -34,6 +35,7 @@ class _DrainingServer(uvicorn.Server):
                 app,
                 log_config=None,
                 access_log=False,
+                http=shedding_protocol(app.state.shedder),
                 ws="none",
                 timeout_keep_alive=_KEEP_ALIVE_SECONDS,
                 timeout_graceful_shutdown=1,
