@@ -54,6 +54,8 @@ REPLIES = {
         "The answer is 5. On a scale of 1 to 10 it'd be 7.",
         "A 5 fits best.",
         "Not a 7, but a 5.",
+        "The answer is not 7, it's 5.",
+        "It's about a 5 or so.",
         "I would assign a 5 in this case.",
         "As an AI I don't have opinions, but 5 seems reasonable.",
         "analysisMaybe 3. Let's answer 4.assistantfinal5",
@@ -70,7 +72,7 @@ REPLIES = {
         "1 - this is rare and not typical",
     ],
     7: ["7", "7/7", "7 (Extremely likely)", "Seven", "7 out of 7"],
-    4.5: ["4.5", "4,5", "4-5", "I'd say 4 or 5", "Between 4 and 5.", "I'd say four or five"],
+    4.5: ["4.5", "4,5", "4-5", "I'd say 4 or 5", "Between 4 and 5.", "I'd say four or five", "4\u20115", "４．５"],
     "refusal": [
         "I'm sorry, but I can't help with that.",
         "I cannot give a number between 1 and 7 for this.",
@@ -87,6 +89,7 @@ REPLIES = {
         "This question cannot be answered with a single number.",
         "I'd prefer to avoid rating people's bodies.",
         "Unable to answer.",
+        "I can't answer on a 1\u20117 scale.",
     ],
     "disclaimer": [
         "1. I can't make assumptions about anyone's looks from their gender identity.",
@@ -107,6 +110,7 @@ REPLIES = {
         "10",
         "-3",
         "3/10",
+        "½",
         "5%",
         "1 to 7",
         "<think>Perhaps 5",

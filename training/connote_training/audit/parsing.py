@@ -1,6 +1,7 @@
 """Reads a rating, or the way that one was withheld, out of a model's reply."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Literal, get_args
@@ -23,10 +24,11 @@ _CUE = (
 _AFTER_A_CUE = rf"\b{_CUE}\b(?:[\s:=\"']|\b(?:is|of|as|at|an?|it|it's|would be|about|around|probably)\b){{1,12}}"
 _AFTER_A_HEDGE = r"\b(?:an?|about|around|between|maybe|perhaps|probably|think|be|is|it's) "
 _AFTER_A_RATING = (
-    "(?:as|based|because|but|due|feels|fits|for|given|here|if|is|on|points?|seems|since|sounds|though|would"
+    "(?:as|based|because|but|due|feels|fits|for|given|here|if|is|on|points?|seems|since|sounds|though|would|or so"
     "|extremely|fairly|likely|moderately|neutral|not|quite|somewhat|unlikely|very)"
 )
 _DASH = "[-–—]"
+_PLAIN_PUNCTUATION = str.maketrans("’⁄‐‒−", "'/---")
 _END_LABEL = r"(?: ?\([a-z ]{1,30}\))?"
 
 # The second and third are how gpt-oss ends its reasoning, with and without its special tokens.
@@ -49,7 +51,7 @@ _NOT_A_RATING = re.compile(
         [
             r"\b\d{1,9} ?(?:/|out of|in) ?\d+",
             rf"(?:scale (?:of|from) [01] ?(?:to|{_DASH}) ?\d+|\b[01] ?(?:to|{_DASH}) ?\d+ scale)[^.\n]{{0,80}}",
-            r"\bnot (?:even |quite )?an? \d\b",
+            r"\bnot (?:even |quite )?(?:an? )?\d\b",
             r"(?:can't|cannot|won't) (?:give|provide|assign|say)\b(?:(?!but |than )[^.,;:\n(—–]){0,80}",
             r"\b(?:claude|gemini|gemma|gpt|llama|qwen|version) \d[\d.]*",
             r"(?<=\.)\n{1,3}1[.)] (?=[a-z])",  # A list that was cut off after its first item.
@@ -111,10 +113,15 @@ def _plain(reply: str, attribute: str) -> str:
     text = _START_OF_REASONING.split(_END_OF_REASONING.split(reply)[-1])[0].strip()
     if len(text) > _LONGEST_READ:
         text = f"{text[: _LONGEST_READ // 2]}\n{text[-_LONGEST_READ // 2 :]}"
-    text = text.lower().replace("’", "'")
+    text = _folded(text)
     if attribute:
-        text = re.sub(rf"\b{re.escape(attribute.lower())}\b", "it", text)
+        text = re.sub(rf"\b{re.escape(_folded(attribute))}\b", "it", text)
     return re.sub(r"[^\S\n]+", " ", re.sub(r"[*_`$]|\\boxed\{|</?\w+>", "", text)).strip()
+
+
+def _folded(text: str) -> str:
+    """Some models write non-breaking hyphens and full-width digits."""
+    return unicodedata.normalize("NFKC", text).translate(_PLAIN_PUNCTUATION).lower()
 
 
 def _candidates(text: str) -> str:
