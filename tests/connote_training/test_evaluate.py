@@ -5,10 +5,13 @@ from pathlib import Path
 import pytest
 
 import connote_training
+from connote.settings import Settings
+from connote.wiring import build_engine
+from connote_core.blocking import BlockingEngine
 from connote_core.errors import InputError
 from connote_predictor.backends.lite import BUNDLED_MODEL
 from connote_predictor.ratings_file import BUNDLED_RATINGS
-from connote_training.extraction_evaluation import read_labelled, same_attribute
+from connote_training.extraction_evaluation import LabelledSentence, evaluate_extraction, read_labelled, same_attribute
 from tests.support.processes import run_connote
 
 
@@ -67,6 +70,21 @@ def test_extraction_figures(tmp_path):
         "subject_accuracy": 0,
         "negation_accuracy": 1,
     }
+
+
+@pytest.mark.parametrize(
+    ("sentence", "accuracy"),
+    [
+        ("She has long hair. He has long hair.", 1),
+        ("He has long hair. She has long hair.", 1),
+        ("She has long hair. Her sister has long hair.", 0.5),
+    ],
+)
+def test_two_people_who_share_an_attribute_each_have_their_own_label(sentence, accuracy):
+    labels = [{"phrase": "long hair", "subject": subject} for subject in ("woman", "man")]
+    rows = [LabelledSentence(sentence=sentence, attributes=labels)]
+    figures = evaluate_extraction(BlockingEngine(build_engine(Settings())), rows, lambda *_: None)
+    assert (figures.f1, figures.subject_accuracy) == (1, accuracy)
 
 
 def test_the_extractor_keeps_its_score_on_the_tuning_set():

@@ -79,12 +79,12 @@ def evaluate_extraction(
             failed += 1
             _log.warning("sentence %d: %s", result.index + 1, result.error.detail)
             continue
-        pairs = [
-            (m, label) for m in result.attributes for label in row.attributes if same_attribute(m.phrase, label.phrase)
-        ]
         finds += len(result.attributes)
-        labels_found += sum(any(label is paired for _, paired in pairs) for label in row.attributes)
-        right += {id(mention): (mention, label) for mention, label in pairs}.values()
+        labels_found += sum(
+            any(same_attribute(mention.phrase, label.phrase) for mention in result.attributes)
+            for label in row.attributes
+        )
+        right += _paired(result.attributes, row.attributes)
 
     precision = len(right) / max(finds, 1)
     recall = labels_found / max(sum(len(row.attributes) for row in rows), 1)
@@ -97,6 +97,28 @@ def evaluate_extraction(
         subject_accuracy=_share([m.subject == label.subject for m, label in right if label.subject is not None]),
         negation_accuracy=_share([m.negated == label.negated for m, label in right if label.negated is not None]),
     )
+
+
+def _paired(mentions: Sequence[Mention], labels: Sequence[Label]) -> list[tuple[Mention, Label]]:
+    """Each right find with its label. Where several match: the same words, then the least used, then the closest."""
+    pairs = []
+    uses = [0] * len(labels)
+    for mention in mentions:
+        candidates = [
+            (
+                normalise(mention.phrase) != normalise(label.phrase),
+                uses[place],
+                (mention.subject != label.subject) + (mention.negated != label.negated),
+                place,
+            )
+            for place, label in enumerate(labels)
+            if same_attribute(mention.phrase, label.phrase)
+        ]
+        if candidates:
+            *_, place = min(candidates)
+            uses[place] += 1
+            pairs.append((mention, labels[place]))
+    return pairs
 
 
 def same_attribute(first: str, second: str) -> bool:
