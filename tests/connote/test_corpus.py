@@ -1,6 +1,8 @@
 import os
 import signal
 import subprocess
+import threading
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +20,7 @@ from connote.corpus.text import BookText
 from connote.corpus.worker import BookMention, Probe, RatedBook
 from connote.settings import Settings
 from connote_core.errors import InputError, RemoteError
-from tests.support.processes import CONNOTE, refusing_url, run_connote
+from tests.support.processes import CONNOTE, eventually, refusing_url, run_connote, scripted_server
 from tests.support.results import check_report, run_here, skip_drawing, table
 
 GUTENBERG = """The Project Gutenberg eBook of A Man with a Red Nose
@@ -75,6 +77,7 @@ def test_metadata_finds_its_books(tmp_path, caplog):
     for name in ("a.txt", "deep/B.TXT", "c.txt", "d.story", "e.pdf", ".hidden.txt", "out/f.txt"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
+    (tmp_path / "linked").symlink_to("deep")
     (listing := tmp_path / "books.csv").write_text(
         "My books\n\nKind;File name\nx;./a.txt\ny ;b\nz;d.story\nz;gone.txt\n"
     )
@@ -85,7 +88,7 @@ def test_metadata_finds_its_books(tmp_path, caplog):
         "d.story": "z",
         "deep/B.TXT": "y",
     }
-    assert [message.rpartition(": ")[2] for message in caplog.messages] == ["e.pdf", "c.txt", "gone.txt"]
+    assert [message.rpartition(": ")[2] for message in caplog.messages] == ["linked", "e.pdf", "c.txt", "gone.txt"]
 
 
 @pytest.mark.parametrize(
@@ -161,6 +164,7 @@ def test_one_book_cannot_make_a_phrase_typical():
     mentions = pd.DataFrame(rows, columns=["book", "subject", "phrase"])
     typical = Comparison(mentions, {}, pd.Series(range(8))).typical_phrases()
     assert typical.groupby("subject")["phrase"].first().to_dict() == {"man": "a beard", "woman": "curls"}
+    assert "a wooden leg" not in set(typical["phrase"])
 
 
 def mention(**changes):
@@ -261,17 +265,29 @@ def test_a_missing_server_stops_the_run(tmp_path, shelf):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_run_keeps_its_books_and_leaves_no_workers(tmp_path, stop):
     (books := tmp_path / "books").mkdir()
-    for number in range(20):
-        (books / f"{number}.txt").write_text(f"{number}\n" + "She had long hair and he had a firm jaw.\n" * 1000)
-    command = [*CONNOTE, "corpus", books, "--out", tmp_path / "out", "--workers", "2"]
-    # A test run that was started in the background ignores SIGINT, and its children would too.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    for name in ("short", "endless"):
+        (books / f"{name}.txt").write_text(f"She had {name} hair.")
+    stuck, over = threading.Event(), threading.Event()
+
+    def llm(path, body, headers):
+        if "endless" in str(body):
+            stuck.set()
+            over.wait()
+        return 200, {"choices": [{"message": {"content": '{"attributes": []}'}}]}
+
+    def kept():
+        return [path for path in (tmp_path / "out" / "cache").glob("*/*.json") if path.name != "probe.json"]
+
+    with scripted_server(llm) as url, ExitStack() as stack:
+        command = [*CONNOTE, "corpus", books, "--out", tmp_path / "out", "--workers", "2"]
+        command += ["--extractor", "llm", "--llm-url", url, "--llm-model", "any"]
+        # A test run that was started in the background ignores SIGINT, and its children would too.
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)
+        process = stack.enter_context(subprocess.Popen(command, stderr=subprocess.PIPE, text=True))
         signal.signal(signal.SIGINT, before)
-        assert process.stderr.readline().startswith("Rating")
+        stack.callback(over.set)
+        eventually(lambda: (stuck.is_set() and kept()) or process.poll() is not None, seconds=600)
         process.send_signal(stop)
-        # The workers share these pipes, which close only when all have ended.
+        # The workers share this pipe, which closes only when all have ended.
         assert "Traceback" not in process.communicate(timeout=60)[1]
-    kept = [path for path in (tmp_path / "out" / "cache").glob("*/*.json") if path.name != "probe.json"]
-    assert 0 < len(kept) < 20
-    assert all(len(RatedBook.read(path).mentions) == 2000 for path in kept)
+    assert [RatedBook.read(path).words for path in kept()] == [4]

@@ -13,7 +13,7 @@ from connote_core.errors import InputError
 from connote_core.types import TARGETS
 
 _PROBE_FILE = "probe.json"
-_CODE = ("connote.corpus", "connote_extractor", "connote_predictor")
+_CODE = ("connote.corpus", "connote_core", "connote_extractor", "connote_predictor")
 _CHOICES = {"url", "backend", "model", "revision", "dtype", "extractor", "narrow", "llm_url", "llm_model"}
 _LARGEST_FILE_READ = 64 * 1024 * 1024
 # A GPU's arithmetic varies a little with the batch.

@@ -107,7 +107,8 @@ class Comparison:
     def typical_phrases(self) -> DataFrame:
         """Ranked by the z-score of a log odds ratio with the corpus as its prior (Monroe, Colaresi and Quinn 2008).
 
-        A phrase counts once for each book, so one much-described character cannot make it typical.
+        A phrase counts once for each book, so one much-described character cannot make it typical. It must be in two,
+        because the many that are in one all tie.
         """
         overall = self._uses(Series(True, self._mentions.index))
         prior = overall / overall.sum() * min(_PRIOR_STRENGTH, overall.sum())
@@ -121,7 +122,7 @@ class Comparison:
             odds = [(uses + prior) / np.maximum((uses + prior).sum() - uses - prior, 1e-9) for uses in (ours, theirs)]
             ratio, error = np.log(odds[0] / odds[1]), np.sqrt(1 / (ours + prior) + 1 / (theirs + prior))
             table = table.assign(log_odds=ratio, **t_interval(ratio, error, math.inf), z=ratio / error)
-            tables.append(table[(ratio > 0) & (ours > 0)].nlargest(_TYPICAL_PHRASES, "z"))
+            tables.append(table[(ratio > 0) & (ours > 1)].nlargest(_TYPICAL_PHRASES, "z"))
         columns = ["by", "level", "subject", "phrase", "books", "other_books", "log_odds", "low", "high", "z"]
         return pd.concat(tables, ignore_index=True) if tables else DataFrame(columns=columns)
 

@@ -78,8 +78,8 @@ def add_phrases(report: Report, phrases: DataFrame, cluster: str) -> None:
     report.section(
         "Typical phrases",
         "A stated gender is set against the others. A level of a column is set against the same characters in the "
-        f"other levels. A phrase counts once for each {cluster}. These are the highest z-scores of many, so some "
-        "are high by chance.",
+        f"other levels. A phrase counts once for each {cluster}, and needs a count of two. These are the highest "
+        "z-scores of many, so some are high by chance.",
     )
     plot = partial(_plot_against_zero, x="Log odds ratio", y="Phrase", rows="phrase", series="character")
     for (column, level), own in phrases.groupby(["by", "level"], sort=False):

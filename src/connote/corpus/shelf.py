@@ -65,16 +65,20 @@ def find_books(folder: Path, metadata: Metadata, *, besides: Iterable[Path]) -> 
     """Every text file at any depth, and any other file that the metadata names."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
-    books, others, matched = [], [], set()
+    books, others, links, matched = [], [], [], set()
     for path in _files(folder, {path.resolve() for path in besides}):
         name = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="backslashreplace")
         is_text = path.suffix.lower() in _TEXT_SUFFIXES
         row = next((key for key in _keys(path, name, is_text) if key in metadata.rows), None)
         matched.add(row)
-        if row or is_text or path.is_dir():
+        if path.is_symlink() and path.is_dir():
+            links.append(name)
+        elif row or is_text or path.is_dir():
             books.append(Book(name, path, metadata.rows[row] if row else {}))
         else:
             others.append(name)
+    if links:
+        _log.warning("%s not followed: %s", counted(len(links), "linked folder"), some_of(links))
     if not books:
         raise InputError(f"{folder} holds no books: no file's name ends in {' or '.join(_TEXT_SUFFIXES)}")
     unlisted = [book.name for book in books if metadata.rows and not book.metadata]
@@ -96,11 +100,12 @@ def _file_column(names: Sequence[str]) -> str | None:
 
 
 def _files(folder: Path, besides: set[Path]) -> list[Path]:
-    """A folder that cannot be listed is given too, to be named as unreadable."""
+    """A folder that is a link or cannot be listed is given too, so that it can be named."""
     found: list[Path] = []
     for parent, folders, files in os.walk(folder, onerror=lambda error: found.append(Path(error.filename))):
         folders[:] = [name for name in folders if name[0] != "." and Path(parent, name).resolve() not in besides]
         found.extend(Path(parent, name) for name in files if name[0] != ".")
+        found.extend(Path(parent, name) for name in folders if Path(parent, name).is_symlink())
     return sorted(path for path in found if Path(os.path.realpath(path)) not in besides)
 
 
