@@ -7,7 +7,8 @@ from connote_core.errors import InputError
 from connote_predictor.ratings_file import BUNDLED_RATINGS, read_ratings
 from connote_training.distill.recipe import Recipe
 from connote_training.distill.sources import LEXICON, gather
-from tests.support.processes import run_connote
+from tests.support.processes import refusing_url, run_connote
+from tests.support.results import run_here
 from tests.support.tiny_models import PHRASES, write_ratings
 
 pytest.importorskip("torch")
@@ -88,6 +89,15 @@ def test_a_served_predictor_becomes_a_source(workspace, server_url):
         models = sources_in(workspace, served=client).models
     assert list(models) == ["lexicon", "teacher_a", "served"]
     assert models["served"]["firm hair"] == tuple(vars(connote.score("firm hair", lookup=False).ratings).values())
+
+
+def test_what_would_fail_late_is_refused_before_the_long_work(workspace, tmp_path):
+    with pytest.raises(InputError, match="--cache must be outside"):
+        pipeline.distill(sources_in(workspace), Recipe(), tmp_path / "out", cache=tmp_path / "out" / "cache")
+    with pytest.raises(InputError, match="holds only human-rated phrases"):
+        gather(workspace, lexicon=workspace / "ratings.csv")
+    with refusing_url() as url, pytest.raises(InputError, match="already exists"):
+        run_here("distill", "--teacher-url", url, "--out", workspace)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from connote.cli.options import with_settings
 from connote.settings import Settings
 from connote_core.errors import InputError
 from connote_core.extras import needs_extra
+from connote_core.storage import require_unused
 from connote_core.validation import first_fault
 from connote_predictor.hub import RELEASED_MODEL
 from connote_predictor.ratings_file import read_ratings
@@ -45,6 +46,7 @@ def distill(
         from connote_training.distill import pipeline, sources
         from connote_training.distill.recipe import Recipe
 
+    require_unused(out)  # Before a served teacher is asked about the whole lexicon.
     chosen = Recipe.read(recipe) if recipe else Recipe()
     with progress_bars() as stages, ExitStack() as stack:
         served = stack.enter_context(Client(teacher_url, timeout=None)) if teacher_url else None

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from connote_core.errors import InputError
 from connote_core.progress import Stages, unwatched
 from connote_core.storage import replacing, require_unused
 from connote_predictor.backends.lite import GRAPH_FILE, MANIFEST_FILE, TOKENIZER_FILE, Manifest, token_ids
@@ -37,6 +38,8 @@ def distill(
     sources: Sources, recipe: Recipe, out: Path, *, cache: Path | None = None, stages: Stages = unwatched
 ) -> Report:
     require_unused(out)
+    if cache and cache.resolve().is_relative_to(out.resolve()):
+        raise InputError(f"--cache must be outside {out}, which has to stay empty until the model is written")
     require_enough_to_calibrate(len(sources.human) - len(sources.check) or len(sources.human))
     attributes = list(dict.fromkeys(phrase for ratings in sources.models.values() for phrase in ratings))
     vocabulary = Vocabulary.of(recipe.student.embeddings)

@@ -63,6 +63,8 @@ def gather(
         name: {key: each for key, each in read_ratings(path).items() if key not in human}
         for name, path in label_files.items()
     }
+    if not rated["lexicon"]:
+        raise InputError(f"{lexicon} holds only human-rated phrases, which are never trained on")
     models = {name: {key: each.means for key, each in phrases.items()} for name, phrases in rated.items() if phrases}
     if served is not None:
         scores = model_scores(served, rated["lexicon"], stages("Asking the served teacher"))
