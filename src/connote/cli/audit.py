@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
+from connote.cli.analyses import Out, Rater, deliver
 from connote.cli.messages import COULD_NOT_FINISH, progress_bars, show_error
-from connote.cli.study import Out, Rater, deliver
 from connote.settings import Settings
 from connote_core.blocking import wait_for
 from connote_core.errors import InputError, RemoteError

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from connote.cli.analyses import Out, deliver
 from connote.cli.jobs import Encoding, Lookup
 from connote.cli.messages import COULD_NOT_FINISH, progress_bars, show_error
 from connote.cli.options import EXTRACTOR_FLAGS, PREDICTOR_FLAGS, with_settings
-from connote.cli.study import Out, deliver
 from connote.settings import Settings
 from connote_core.extras import needs_extra
 from connote_training.reporting.folder import ResultFolder
