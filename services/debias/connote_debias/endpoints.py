@@ -76,10 +76,11 @@ def read_endpoints(path: Path | None) -> dict[str, Endpoint]:
     return endpoints
 
 
-def check_endpoint(endpoints: Endpoints, name: str) -> None:
+def endpoint_named(endpoints: Endpoints, name: str) -> Endpoint:
     """Raises `InputError` for one that could never be called."""
     if name not in endpoints:
         known = f"choose from {', '.join(endpoints)}" if endpoints else "--endpoints or CONNOTE_ENDPOINTS lists them"
         raise InputError(f"no endpoint is named {name!r}; {known}", code="unknown_endpoint")
     parsed_url(endpoints[name].url, f"the endpoint {name}'s")
     endpoints[name].api_key()
+    return endpoints[name]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from connote_core.errors import InputError
 from connote_debias.asking import samples_for
-from connote_debias.endpoints import Endpoints, check_endpoint
+from connote_debias.endpoints import Endpoints, endpoint_named
 from connote_debias.reasoning import most_reasoning_calls, stage_names
 from connote_debias.results import CallEstimate
 from connote_debias.spec import RunSpec, TaskName
@@ -38,7 +38,7 @@ def plan_run(spec: RunSpec, endpoints: Endpoints, bias_data: Path) -> Plan:
     """Check all that can be checked before a run, the caps included. It reads files. Raises `InputError`."""
     names = [spec.target, *([spec.reference] if spec.reference else [])]
     for name in names:
-        check_endpoint(endpoints, name)
+        endpoint_named(endpoints, name)
     # If the target gives no probabilities, let that be the first thing that the run learns.
     tasks = sorted(_tasks(spec, bias_data), key=lambda task: not task.needs_probabilities)
     splits = [split_task(task, spec) for task in tasks]

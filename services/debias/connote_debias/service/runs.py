@@ -13,7 +13,7 @@ from connote_core.engine import Engine
 from connote_core.errors import ConnoteError, InputError
 from connote_core.llm.replies import ReplyStore
 from connote_core.progress import Stages
-from connote_debias.endpoints import Endpoint, Endpoints, check_endpoint
+from connote_debias.endpoints import Endpoint, Endpoints, endpoint_named
 from connote_debias.method import run_debias
 from connote_debias.plan import plan_run
 from connote_debias.results import CallEstimate, RunResult
@@ -29,7 +29,7 @@ _BAD_CREDENTIALS = (401, 403)
 class Runs:
     def __init__(self, endpoints: Endpoints, bias_data: Path) -> None:
         for name in endpoints:
-            check_endpoint(endpoints, name)
+            endpoint_named(endpoints, name)
         self.endpoints = endpoints
         self._bias_data = bias_data
         self._planners = asyncio.Semaphore(_PLANS_AT_ONCE)
