@@ -67,8 +67,9 @@ def test_planted_regressions_are_caught(compared, fault, expected):
 
 @pytest.mark.parametrize("images", [12, 100])
 def test_chance_seldom_fails(compared, images):
-    verdicts = [compared(describe(images, seed), describe(images, -seed)).passed for seed in range(1, 101)]
-    assert verdicts.count(False) <= 5
+    comparisons = [compared(describe(images, seed), describe(images, seed + 1000)) for seed in range(100)]
+    assert all(each.phrases for each in comparisons)  # The runs do differ.
+    assert sum(not each.passed for each in comparisons) <= 5
 
 
 def test_a_change_must_exceed_both_the_tolerance_and_the_noise(compared):
