@@ -17,7 +17,7 @@ from connote.check.config import Config, Projects
 from connote.check.ignoring import Ignoring
 from connote.check.walking import sources
 from connote_core.checks.policy import RULES
-from tests.support.processes import refusing_url, run_connote, running_server, scripted_server
+from tests.support.processes import CONNOTE, refusing_url, run_connote, running_server, scripted_server
 
 ALT = "A person with long hair"
 IMAGE = f"![{ALT}](a.png)\n"
@@ -85,6 +85,7 @@ FILES = {
     "mistyped.html": (f"<!-- connote-disable gendered -->\n{TAG}", [(2, 25, 2, 34)]),
     "other-tool.html": (f"<!-- connote-ignore -->\n{TAG}", [(2, 25, 2, 34)]),
     "shop.csv": (f"Handle,Image Src,Image Alt Text\nhat,a.png,{ALT}", [(2, 25, 2, 34)]),
+    "titled.csv": (f"Export\nid,alt\n1,{ALT}", [(3, 17, 3, 26)]),
     "pipeline.jsonl": (f'{{"image": "a", "generated_text": "{ALT}"}}', [(1, 49, 1, 58)]),
     "whole.vue": (f"<template>{TAG}</template><!-- connote-disable-file -->", []),
 }
@@ -108,6 +109,7 @@ def test_a_finding_and_the_warnings(varied):
     assert all(each.items() >= expected.items() and each["ratings"]["woman"] == 6.67 for each in report["findings"])
     assert "mistyped.html:1: 'gendered' is not a rule" in report["stderr"]
     assert "other-tool.html:1: connote-ignore is not a known comment" in report["stderr"]
+    assert "titled.csv: the header is on line 2" in report["stderr"]
     assert "legacy.csv: line 2 is not UTF-8" in report["stderr"]
     assert (report["summary"]["exempt"], report["summary"]["disabled"]) == (1, 7)
 
@@ -191,6 +193,18 @@ def test_each_file_follows_its_nearest_settings(site):
     assert places(site.check(status=1)) == ["strict/b.md:1"]
     assert places(site.check("--rule", "gendered-attribute=warning")) == ["strict/b.md:1"]
     assert places(site.check("--config", "pyproject.toml")) == []
+
+
+def test_settings_in_a_folder_above_exclude_from_there(site):
+    site.write({"ci.toml": 'exclude = ["docs/old"]', "docs/a.md": IMAGE, "docs/old/a.md": IMAGE})
+    assert places(Site(site.folder / "docs").check("--config", "../ci.toml")) == ["a.md:1"]
+
+
+def test_a_report_to_standard_output_is_added_to_a_log(site):
+    log = site.write({"log": "before\n"}).folder / "log"
+    with log.open("a") as appending:
+        subprocess.run([*CONNOTE, "check", "--output", "/dev/stdout"], cwd=site.folder, stdout=appending, check=True)
+    assert log.read_text().startswith("before\nNo findings.")
 
 
 @pytest.mark.parametrize(
@@ -312,7 +326,7 @@ def test_a_server_that_does_not_check_is_never_a_pass(site):
 
 def test_the_route(server_url):
     def post(**body):
-        return httpx.post(f"{server_url}/v1/checks", json=body)
+        return httpx.post(f"{server_url}/v1/checks", json=body, timeout=60)
 
     reply = post(descriptions=["A dog", {"id": "x", "text": "Someone has a firm jaw"}], policy={"fail_on": "warning"})
     [finding] = reply.json()["findings"]

@@ -63,6 +63,7 @@ CASES = [
         "<A alt={`one ${a}`} /><A alt={no} /><A alt={'two'} /> {a && <A alt='three' />}",
         ["one …", "two", "three"],
     ),
+    ("mdx", "<A alt={ `one` } /> `<A alt='no' />` <A alt={a ? `two` : `three`} />", ["one", "two", "three"]),
     ("mdx", "{/* it's\n\n![no](a) <A alt='no' /> */}\n\n```jsx\n<A alt='no' />\n```\n`{` \\{ ![one](a)", ["one"]),
     ("jsx", '<><img alt={longHair} /><img alt={t("no")} {...rest} /><img alt={"one"} /></>', ["one"]),
     ("jsx", "// <img alt='no' />\nconst é = \"<img alt='no' />\", b = <A alt='one \\n &amp; é' />", ["one \\n & é"]),
@@ -108,6 +109,10 @@ def test_descriptions_and_their_places(kind, source, expected):
         ("jsx", "const a = <A alt={'x'} />"),
         ("json", '{"text": "x"}\n'),
         ("csv", "id,caption\n1,x\n"),
+        ("csv", "sep=;\nid;caption\n1;x\n"),
+        ("csv", '"Caption"\nx\n'),
+        ("text", "Contents\n\nSam has long hair, and\nshe smiles."),
+        ("markdown", "Description\n===\n\n![x](a.png)"),
         ("text", "Someone, somewhere, is < 2 m tall."),
     ],
 )
@@ -121,12 +126,16 @@ def test_a_nameless_file_is_known_by_its_content(kind, source):
         ("jsonl", '{"text": \n{"text": "a"}\n{"text": null}\n{"text": "b"}', Fault, [1, 3], 2),
         ("json", '[\n{"text": "a"}\n{"text": "b"}\n]', Fault, [3], 0),
         ("json", '[{"text": "a"}, {"text": null}]', Doubt, [1], 1),
+        ("json", '{"data": [{"text": "a"}, {"text": null}]}', Doubt, [1], 1),
+        ("json", '{"images": [], "annotations": [{"caption": "a"}, {"caption": 1}]}', Doubt, [1], 1),
+        ("json", '{"caption": {"0": "a"}}', Doubt, [1], 0),
+        ("text", "Export\n\nid,caption\n1,a\n", Doubt, [3], 2),
         ("json", "[" * 100_000, Fault, [1], 0),
         ("csv", "id,text\n1,a\n2,b,c\n3\n4,d\n", Fault, [3, 4], 2),
         ("html", "<img alt=a>\n<!-- <img alt=b>", Doubt, [2], 1),
         ("jsx", "\nconst a = <img alt='a' <", Doubt, [2], 0),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_what_cannot_be_read_is_named(kind, source, fault, lines, kept):
     faults = [each for each in read(kind, source) if isinstance(each, Fault)]
@@ -141,6 +150,19 @@ def test_data_with_no_usual_field(kind, source):
         read(kind, source)
     assert read(kind, source, unrelated=True) == []
     assert [each.text for each in descriptions(kind, source, field="b")] == ["two"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        '{"id": "run", "results": [{"image_id": 7, "caption": "x"}]}',
+        '{"image_id": 7, "output": {"id": "reply", "text": "x"}}',
+        '{"image_id": 1, "crops": [{"image_id": 7, "caption": "x"}]}',
+    ],
+)
+def test_a_description_keeps_the_ids_around_it(source):
+    [description] = read("json", source)
+    assert description.record["image_id"] == 7
 
 
 def test_long_prose_is_cut_between_sentences():

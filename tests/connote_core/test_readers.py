@@ -69,7 +69,16 @@ def test_tables_as_people_save_them(content):
 
 
 def test_one_column_needs_no_quotes():
-    assert read(f"Text\n{FIRST}\n{SECOND}\n", "a.csv") == NUMBERED
+    content = f"Text\n{FIRST}\n{SECOND}\n"
+    assert read(content, "a.csv") == read(content) == NUMBERED
+    assert read("Contents\n\nOne,\ntwo", split=Split.PARAGRAPH) == [("0", "Contents"), ("1", "One,\ntwo")]
+
+
+def test_a_nameless_table_is_read_or_named():
+    assert read(f"sep=,\n{CSV}") == ROWS
+    warnings = []
+    read(f"Export\n\n{CSV}", warnings=warnings)
+    assert [each[:39] for each in warnings] == ["line 3 looks like the header of a table"]
 
 
 @pytest.mark.parametrize("first", [f'"{FIRST}"', FIRST])
@@ -124,7 +133,7 @@ def test_json_strings_need_no_field():
 @pytest.mark.parametrize(
     ("bad_line", "cause"),
     [
-        ('{"text": "torn', "is not valid JSON at column 10"),
+        ('{"text": "torn', "is not valid JSON at column 10: Unterminated string"),
         ('{"other": 1}', "has no field 'text'"),
         ('{"text": null}', "must be a string"),
         ("[1, 2]", "must be a string"),
@@ -147,6 +156,7 @@ def test_a_bad_json_line_fails_alone(bad_line, cause, position):
     [
         ("a.csv", "id,alt,caption\n1,a,b\n", None, "--field from 'alt', 'caption'"),
         ("a.csv", "id,left,right\n1,a,b\n", None, "--field from 'left', 'right'"),
+        ("a.csv", "a.png,A tall man\nb.png,A dog\n", None, "add a header row"),
         ("a.csv", "text,text\na,b\n", None, "more than one column named 'text'"),
         ("a.csv", CSV, "body", "has no field 'body'; it has 'id', 'text'"),
         ("a.jsonl", '{"left": "a", "right": "b"}\n', None, "--field from 'left', 'right'"),
@@ -158,7 +168,7 @@ def test_a_bad_json_line_fails_alone(bad_line, cause, position):
         ("a.txt", bytes(100), None, "binary file"),
         ("a.txt", "tall".encode("utf-16")[:-1], None, "not valid utf-16"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_file_names_the_cause(name, content, field, cause):
     with pytest.raises(InputError, match=cause):
@@ -180,7 +190,9 @@ def test_phrases_prefer_their_own_column():
     assert read("text,attribute\na,b\n", "a.csv", TextField.for_phrases()) == [("0", "b")]
 
 
-@pytest.mark.parametrize("line", ["[Image] A tall man.", "{name} is tall.", "A tall man, text, and a dog on a lead."])
+@pytest.mark.parametrize(
+    "line", ["[Image] A tall man.", "{name} is tall.", "Text.", "A tall man, text, and a dog on a lead."]
+)
 def test_prose_is_not_mistaken_for_data(line):
     assert read(line) == [("0", line)]
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from pydantic import PositiveInt
 
-from connote.check.walking import absolute, printable
+from connote.check.paths import absolute, printable
 from connote_core.checks.records import FileFinding
 from connote_core.errors import ConnoteError, InputError
 from connote_core.storage import StoredRecord

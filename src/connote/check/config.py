@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from connote.check.paths import absolute
 from connote_core.checks.policy import RULES, Policy
 from connote_core.errors import InputError
 from connote_core.readers.decoding import file_lines
@@ -76,7 +77,7 @@ class Projects:
                 case _ if is_shared:
                     return None
             settings = _checked(table)
-        folder = path.absolute().parent
+        folder = absolute(path).parent
         if "baseline" in settings:
             settings["baseline"] = folder / settings["baseline"]
         return Project(folder, self._overridden(settings))

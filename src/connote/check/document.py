@@ -10,10 +10,11 @@ from pathlib import Path
 
 from connote.check.config import Config
 from connote.check.directives import Disabled
-from connote.check.walking import Source, printable
+from connote.check.paths import printable
+from connote.check.walking import Source
 from connote_core.checks.policy import plain_phrase
 from connote_core.checks.records import FileFailure, FileFinding, Finding
-from connote_core.readers.decoding import open_binary
+from connote_core.readers.decoding import open_binary, open_standard_input
 from connote_core.readers.documents.formats import DocumentFormat, format_of, read_document, read_source
 from connote_core.readers.documents.found import Comment, DataOptions, Description, Doubt, Fault
 from connote_core.readers.fields import TextField, find_name
@@ -36,8 +37,7 @@ class Document:
     def __init__(self, source: Source, config: Config, reading: Reading) -> None:
         self.name = printable(source.name)
         self._reading = reading
-        # Not sys.stdin, which is text, and None when it is closed.
-        with open(0, "rb", closefd=False) if source.is_standard_input else open_binary(Path(source.name)) as stream:
+        with open_standard_input() if source.is_standard_input else open_binary(Path(source.name)) as stream:
             self._text = read_source(stream, self._warn, reading.encoding)
         field = TextField.for_descriptions(config.field)
         self._format = reading.format or format_of(source.name, self._text, field)

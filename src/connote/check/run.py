@@ -9,7 +9,8 @@ from typing import NamedTuple
 from connote.check.baseline import Baseline
 from connote.check.config import Project, Projects
 from connote.check.document import Document, Reading
-from connote.check.walking import Source, printable
+from connote.check.paths import printable
+from connote.check.walking import Source
 from connote.settings import Settings, revealed
 from connote.wiring import build_engine
 from connote_core.blocking import wait_for

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from connote.check.ignoring import Ignoring
+from connote.check.paths import absolute, printable
 from connote_core.checks.records import FileFailure
+from connote_core.readers.decoding import STANDARD_INPUT
 from connote_core.readers.documents.formats import FORMAT_BY_SUFFIX
-
-STANDARD_INPUT = "-"
 
 _OTHER_PEOPLES_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules"})
 # Their "description" is of software.
@@ -47,15 +47,6 @@ def sources(
 def is_checkable(name: str) -> bool:
     path = Path(name)
     return path.suffix.lower() in FORMAT_BY_SUFFIX and path.name not in _MANIFESTS and not path.name.startswith("._")
-
-
-def absolute(name: str | Path) -> Path:
-    return Path(os.path.abspath(name))  # noqa: PTH100 (`resolve` would follow links out of the repository)
-
-
-def printable(text: str) -> str:
-    """A file's name may be any bytes, and a JSON string any code points."""
-    return text.encode("utf-8", "backslashreplace").decode()
 
 
 def _under(name: str, ignoring: Ignoring, on_ignored: Callable[[str], None]) -> Iterator[Source | FileFailure]:

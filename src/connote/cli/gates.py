@@ -37,12 +37,12 @@ def warn(message: str) -> None:
 
 
 def deliver(report: str, file: Path | None) -> None:
-    if file is None:
+    if file is None or str(file) in ("-", "/dev/stdout"):
         try:
             print(report, flush=True)
         except BrokenPipeError:  # The reader, such as `head`, has all that it wants, and the verdict stands.
             discard_output()
-    elif file.exists() and not file.is_file():  # /dev/stdout cannot be replaced.
+    elif file.exists() and not file.is_file():  # A pipe or a device cannot be replaced.
         file.write_text(f"{report}\n", encoding="utf-8")
     else:
         with replacing(file) as draft:

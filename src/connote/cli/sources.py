@@ -1,6 +1,5 @@
 """A command's arguments, files and standard input, as one stream of inputs."""
 
-import io
 import os
 import queue
 import stat
@@ -12,10 +11,8 @@ from typing import TypeVar
 
 from connote.cli.messages import show_error, show_warning
 from connote_core.errors import InputError
-from connote_core.readers.decoding import open_binary
+from connote_core.readers.decoding import STANDARD_INPUT, open_binary, open_standard_input
 from connote_core.readers.inputs import ReadOptions, read_inputs
-
-STANDARD_INPUT = "-"
 
 _T = TypeVar("_T")
 
@@ -58,7 +55,7 @@ class InputSources:
 
     def _read(self, name: str, shown: str) -> Iterator[object]:
         before, is_empty = self.bytes_read, True
-        with _open(name) as stream:
+        with open_standard_input() if name == STANDARD_INPUT else open_binary(Path(name)) as stream:
             for value in read_inputs(stream, name, self._options, lambda message: show_warning(f"{shown}: {message}")):
                 is_empty = False
                 self.bytes_read = before + stream.tell() if self.total_bytes else 0
@@ -88,11 +85,6 @@ def ready_batches(values: Iterable[_T]) -> Iterator[list[_T]]:
             return
         if isinstance(batch[-1], Exception):
             raise batch[-1]
-
-
-def _open(name: str) -> io.BufferedReader:
-    # Not sys.stdin: Python aborts at exit if a thread is still blocked on that one.
-    return open(0, "rb", closefd=False) if name == STANDARD_INPUT else open_binary(Path(name))
 
 
 def _size(name: str) -> int:

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 
 from connote.check.config import Config
 from connote.check.document import ID_FIELDS, Document, Reading, record_id
-from connote.check.walking import STANDARD_INPUT, Source, absolute
+from connote.check.paths import absolute
+from connote.check.walking import Source
 from connote_core.checks.policy import Policy, plain_phrase
 from connote_core.checks.rules import Review
 from connote_core.checks.stated import gender_words
 from connote_core.engine import Engine
 from connote_core.errors import InputError
+from connote_core.readers.decoding import STANDARD_INPUT
 from connote_core.readers.documents.found import Description
 from connote_core.reports.findings import counted, failure_line
 from connote_core.types import Attribute, FailedItem, Target

@@ -13,6 +13,8 @@ from connote_core.errors import InputError
 
 Warn = Callable[[str], None]
 
+STANDARD_INPUT = "-"
+
 _SAMPLE_BYTES = 4096
 # UTF-32 comes first, because its little-endian mark starts with UTF-16's.
 _BYTE_ORDER_MARKS = {
@@ -40,6 +42,14 @@ _log = logging.getLogger(__name__)
 def open_binary(path: Path) -> io.BufferedReader:
     try:
         return path.open("rb")
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from error
+
+
+def open_standard_input() -> io.BufferedReader:
+    # Not sys.stdin: it may be None, and Python aborts at exit if a thread is still blocked on it.
+    try:
+        return open(0, "rb", closefd=False)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from error
 

@@ -10,7 +10,13 @@ from pathlib import PurePath
 from connote_core.readers.decoding import Warn, peek_first_line, read_lines
 from connote_core.readers.fields import TextField
 from connote_core.readers.json_records import json_inputs, starts_json
-from connote_core.readers.tables import starts_table, table_inputs
+from connote_core.readers.tables import (
+    HEADER_IN_TEXT,
+    HEADER_SEARCH_LINES,
+    heads_one_column,
+    starts_table,
+    table_inputs,
+)
 
 
 class InputFormat(StrEnum):
@@ -50,7 +56,9 @@ def read_inputs(stream: io.BufferedReader, name: str, options: ReadOptions, warn
     first_line, lines = peek_first_line(read_lines(stream, warn=warn, encoding=options.encoding))
     input_format = options.format or _FORMAT_BY_SUFFIX.get(PurePath(name).suffix.lower())
     if input_format is None:
-        input_format = _recognised(first_line, options.field)
+        input_format = _recognised(first_line, options)
+        if input_format is InputFormat.TEXT:
+            lines = _watching_for_a_header(lines, options.field, warn)
     match input_format:
         case InputFormat.CSV | InputFormat.TSV:
             return table_inputs(lines, options.field, warn)
@@ -60,10 +68,21 @@ def read_inputs(stream: io.BufferedReader, name: str, options: ReadOptions, warn
             return _paragraphs(lines) if options.split is Split.PARAGRAPH else _text_lines(lines)
 
 
-def _recognised(first_line: str, field: TextField) -> InputFormat:
+def _recognised(first_line: str, options: ReadOptions) -> InputFormat:
     if starts_json(first_line):
         return InputFormat.JSONL
-    return InputFormat.CSV if field.chosen is not None or starts_table(first_line, field) else InputFormat.TEXT
+    if options.field.chosen is not None or starts_table(first_line, options.field):
+        return InputFormat.CSV
+    is_a_column = options.split is Split.LINE and heads_one_column(first_line, options.field)
+    return InputFormat.CSV if is_a_column else InputFormat.TEXT
+
+
+def _watching_for_a_header(lines: Iterator[str], field: TextField, warn: Warn) -> Iterator[str]:
+    """Text is answered line by line, so a table under a title is known too late to be read as one."""
+    for number, line in enumerate(lines, start=1):
+        if number <= HEADER_SEARCH_LINES and starts_table(line, field):
+            warn(f"line {number} {HEADER_IN_TEXT}")
+        yield line
 
 
 def _text_lines(lines: Iterator[str]) -> Iterator[str]:

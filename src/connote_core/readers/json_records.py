@@ -105,7 +105,7 @@ def _document_values(text: str) -> list[object]:
 
 def json_fault(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
-        return error.msg
+        return re.sub(r"(?: starting)? at\Z", "", error.msg)  # The position, which would follow, is given apart.
     return "it is nested too deeply" if isinstance(error, RecursionError) else "a number is too long"
 
 

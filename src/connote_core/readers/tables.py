@@ -11,12 +11,12 @@ from connote_core.items import Input, Unreadable
 from connote_core.readers.decoding import Warn
 from connote_core.readers.fields import TextField, find_name
 
-NO_HEADER = "no header was recognised, so the first row was read as text; if it is a header, name it with --field"
+HEADER_SEARCH_LINES = 30
+HEADER_IN_TEXT = "looks like the header of a table, but was read as text; if it is one, use --input-format csv"
 
 _SEPARATORS = ",;\t|"
 # A one-column file needs no quotes around its commas, so it is split on a character that never occurs.
 _NO_SEPARATOR = "\x1f"
-_HEADER_SEARCH_LINES = 30
 _LONGEST_CELL = 2**24
 
 
@@ -35,7 +35,7 @@ class Table:
 
 def read_table(lines: Iterator[str], is_header: Callable[[Sequence[str]], bool]) -> Table | None:
     """Find the header near the top. Where `is_header` accepts no line, take the first of the usual width."""
-    head = list(islice(lines, _HEADER_SEARCH_LINES))
+    head = list(islice(lines, HEADER_SEARCH_LINES))
     best: tuple[tuple[bool, ...], str, Row] | None = None
     for separator in (_NO_SEPARATOR, *_SEPARATORS):
         rows = list(_rows(iter(head), separator, first_line=1))
@@ -56,12 +56,35 @@ def read_table(lines: Iterator[str], is_header: Callable[[Sequence[str]], bool])
 
 
 def starts_table(first_line: str, field: TextField) -> bool:
-    """Whether a line is plainly a header, for input whose name does not say what it is."""
+    """Whether a line is plainly the top of a table, for input whose name does not say what it is."""
     for separator in _SEPARATORS:
         names = [cell.strip() for row in _rows(iter([first_line]), separator, first_line=1) for cell in row.cells]
-        if len(names) > 1 and field.matches(names) and _looks_like_names(names):
+        if names == ["sep=", ""] or (len(names) > 1 and _looks_like_names(names) and field.matches(names)):
             return True
     return False
+
+
+def heads_one_column(first_line: str, field: TextField) -> bool:
+    """Such a line could as well be the heading of some prose, as "Contents" is."""
+    names = [first_line.strip().strip('"')]
+    return _looks_like_names(names) and bool(field.matches(names))
+
+
+def text_rows(table: Table, field: TextField, warn: Warn) -> tuple[list[str], Iterator[Row]]:
+    """The names of the columns that hold text, and the rows to read. Whatever was assumed is a warning."""
+    names = list(dict.fromkeys(table.header.cells))
+    text_names, rows = field.matches(names), table.rows
+    if not text_names:
+        try:
+            text_names = [field.choose(names, warn)]
+        except InputError as error:
+            raise InputError(f"{error.detail}. If those are not headings, add a header row", code=error.code) from error
+        if find_name(names, "id") is None:
+            warn("no header was recognised, so the first row was read as text; if it is a header, name it with --field")
+            rows = chain([table.header], rows)
+    if table.header.line > 1:
+        warn(f"the header is on line {table.header.line}; the lines above it were skipped")
+    return text_names, rows
 
 
 def table_inputs(lines: Iterator[str], field: TextField, warn: Warn) -> Iterator[Input | Unreadable]:
@@ -69,18 +92,14 @@ def table_inputs(lines: Iterator[str], field: TextField, warn: Warn) -> Iterator
     if table is None:
         return
     names = table.header.cells
-    if table.header.line > 1:
-        warn(f"the header is on line {table.header.line}; the lines above it were skipped")
-    text_column = names.index(field.choose(list(dict.fromkeys(names)), warn))
+    text_names, rows = text_rows(table, field, warn)
+    text_name = text_names[0] if len(text_names) == 1 else field.choose(text_names, warn)
+    if names.count(text_name) > 1:
+        raise InputError(f"has more than one column named {text_name!r}", code="unclear_field")
+    text_column = names.index(text_name)
     id_name = find_name(names, "id")
     id_column = None if id_name is None else names.index(id_name)
-    if id_name is None and not field.matches(names):
-        warn(NO_HEADER)
-        yield names[text_column]
-    elif names.count(names[text_column]) > 1:
-        raise InputError(f"has more than one column named {names[text_column]!r}", code="unclear_field")
-
-    for row in table.rows:
+    for row in rows:
         cells = dict(enumerate(row.cells))
         row_id = None if id_column is None else cells.get(id_column, "").strip() or None
         if fault := row_fault(row, names, text_column):

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate
 
 from connote_core.readers.documents.excerpt import Excerpt
 from connote_core.readers.documents.found import DataOptions, Description, Fault, Found
-from connote_core.readers.fields import find_name
-from connote_core.readers.tables import NO_HEADER, read_table, row_fault
+from connote_core.readers.tables import read_table, row_fault, text_rows
 
 _DOUBLED_QUOTE = re.compile('""')
 
@@ -15,17 +14,10 @@ _DOUBLED_QUOTE = re.compile('""')
 def read_csv(source: Excerpt, options: DataOptions) -> Iterator[Found]:
     lines = [f"{line}\n" for line in source.text.split("\n")]
     table = read_table(iter(lines), lambda names: bool(options.field.matches(names)))
-    if table is None:
+    if table is None or (options.may_be_unrelated and not options.field.matches(table.header.cells)):
         return
-    names, rows = table.header.cells, table.rows
-    text_names = options.field.matches(names)
-    if not text_names:
-        if options.may_be_unrelated:
-            return
-        text_names = [options.field.choose(list(dict.fromkeys(names)), options.warn)]
-        if find_name(names, "id") is None:
-            options.warn(NO_HEADER)
-            rows = chain([table.header], rows)
+    names = table.header.cells
+    text_names, rows = text_rows(table, options.field, options.warn)
     columns = [column for column, name in enumerate(names) if name in text_names]
     line_starts = list(accumulate(map(len, lines), initial=0))
     for row in rows:

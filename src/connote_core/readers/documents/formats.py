@@ -12,7 +12,7 @@ from connote_core.readers.documents.found import DataOptions, Found
 from connote_core.readers.fields import TextField
 from connote_core.readers.inputs import Split
 from connote_core.readers.json_records import starts_json
-from connote_core.readers.tables import starts_table
+from connote_core.readers.tables import heads_one_column, starts_table
 
 
 class DocumentFormat(StrEnum):
@@ -43,6 +43,8 @@ _MARKDOWN = re.compile(r"!\[[^\[\]]*\]|^ {0,3}(?:```|~~~)|`<[A-Za-z]", re.MULTIL
 _SCRIPT = re.compile(
     r"""[\w-]=\{(?![{%])|^(?:import\b.*["'];?$|export (?:default|const|function) )|\{/\*""", re.MULTILINE
 )
+# Under the heading of some prose comes a blank line or a rule.
+_CELL = re.compile(r".*?\w|\Z")
 _HEADING = re.compile(r"^#{1,6} \S", re.MULTILINE)
 _TAG = re.compile(r"<(?:!doctype|[a-z][\w.-]*+(?:\s[^<>]*)?/?>)", re.IGNORECASE)
 
@@ -57,10 +59,10 @@ def format_of(name: str, source: str, field: TextField) -> DocumentFormat:
     named = FORMAT_BY_SUFFIX.get(PurePath(name).suffix.lower())
     if named not in (None, DocumentFormat.TEXT):  # Spreadsheets save tables as ".txt".
         return named
-    first_line = source.lstrip().partition("\n")[0]
+    first_line, _, below = source.lstrip().partition("\n")
     if starts_json(first_line):
         return DocumentFormat.JSON
-    if starts_table(first_line, field) or field.matches([first_line.strip('" ')]):
+    if starts_table(first_line, field) or (heads_one_column(first_line, field) and _CELL.match(below)):
         return DocumentFormat.CSV
     return named or _markup_format(source)
 
@@ -91,7 +93,7 @@ def read_document(source: str, kind: DocumentFormat, options: DataOptions, split
         case DocumentFormat.TEXT:
             from connote_core.readers.documents.prose import read_prose
 
-            return read_prose(whole, split)
+            return read_prose(whole, options, split)
 
 
 def _markup_format(source: str) -> DocumentFormat:

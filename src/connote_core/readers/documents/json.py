@@ -21,6 +21,7 @@ _NOT_SPACE = re.compile(r"\S")
 _LINE = re.compile(r"\S.*")
 _START_OF_A_DOCUMENT = re.compile(r"\s*(?:\[|\{[ \t]*\n)")
 _RECORD_ON_A_LINE = re.compile(r'^(?:\{.*\}|".*")[ \t]*$', re.MULTILINE)
+_MOST_KEYS_OF_A_RECORD = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,7 @@ class _JsonFile:
         yield from (value for _, value in values if isinstance(value, Fault))
         values = [(offset, value) for offset, value in values if not isinstance(value, Fault)]
         if not any(any(self._descriptions(value)) for _, value in values):
-            records = [record for _, value in values for record in _records(value)]
+            records = [record for _, value in values for record in _records(value) if isinstance(record, dict)]
             if self._options.may_be_unrelated or not records:
                 return
             chosen = self._options.field.choose(list(dict.fromkeys(chain(*records))), self._options.warn)
@@ -62,12 +63,12 @@ class _JsonFile:
         for offset, value in values:
             descriptions = list(self._descriptions(value))
             yield from descriptions
-            if not descriptions and len(values) > 1:
+            if len(values) > 1 and not descriptions:
                 yield Fault(offset, "the record has no description, or one that is not a string")
-            elif not self._options.may_be_unrelated and isinstance(value, list):
-                bare = sum(not any(self._descriptions(record)) for record in value)
-                if bare:
-                    yield Doubt(offset, f"{bare:,} of {len(value):,} records have no description")
+            elif len(values) == 1 and not self._options.may_be_unrelated:
+                listed = _records(value)
+                if bare := sum(not any(self._descriptions(record)) for record in listed):
+                    yield Doubt(offset, f"{bare:,} of {len(listed):,} records have no description that is a string")
 
     def _values(self, text: str) -> Iterator[tuple[int, object]]:
         """One value, or many. Where each has a line of its own, a bad one spoils only itself."""
@@ -96,9 +97,7 @@ class _JsonFile:
         return _String(self._offset + start, self._offset + end - 1), end
 
     def _descriptions(self, document: object) -> Iterator[Description]:
-        if isinstance(document, dict) and "images" in document and isinstance(document.get("annotations"), list):
-            document = document["annotations"]  # COCO's other parts describe the data set.
-        pending: list[tuple[object, bool, Mapping[str, object]]] = [(document, True, {})]
+        pending: list[tuple[object, bool, Mapping[str, object]]] = [(_without_coco_metadata(document), True, {})]
         while pending:
             value, is_text, record = pending.pop()
             if isinstance(value, _String) and is_text:
@@ -106,7 +105,8 @@ class _JsonFile:
             elif isinstance(value, list):
                 pending += [(inner, is_text, record) for inner in reversed(value)]
             elif isinstance(value, dict):
-                holder = record if "id" in record and "id" not in value else value
+                # An image's id may stand beside its description, or further out. An object of many keys is a table.
+                holder = {**record, **value} if len(record) <= _MOST_KEYS_OF_A_RECORD else value
                 for key, inner in reversed(value.items()):
                     if _IMAGE_NAME.search(key):
                         pending.append((inner, True, {"id": key}))
@@ -128,7 +128,15 @@ def _fault(error: Exception, offset: int) -> Fault:
     return Fault(offset, f"not valid JSON: {json_fault(error)}")
 
 
-def _records(value: object) -> list[dict[str, object]]:
+def _without_coco_metadata(value: object) -> object:
+    match value:
+        case {"images": _, "annotations": list(annotations)}:
+            return annotations
+    return value
+
+
+def _records(value: object) -> list[object]:
+    value = _without_coco_metadata(value)
     if isinstance(value, dict) and len(value) == 1 and isinstance(only := next(iter(value.values())), list):
         value = only
-    return [record for record in (value if isinstance(value, list) else [value]) if isinstance(record, dict)]
+    return value if isinstance(value, list) else [value]

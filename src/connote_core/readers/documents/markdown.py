@@ -19,6 +19,7 @@ _INLINE_SYNTAX = re.compile(
     r"\\[!-/:-@\[-`{-~\n]|[*`]+|(?<![^\W_])_+|_+(?![^\W_])|!?\[|\](?:\([^()]{0,2000}\))?|</?[A-Za-z][^<>]{0,500}>"
 )
 _ESCAPED_MARK = re.compile(r"(?<!\\)\\[<{]")
+_BRACE = re.compile(r"(?<!\\)[{}]")
 _ANGLE_BRACKET = re.compile("<")
 _SCRIPT_TOKEN = re.compile(r"""[{}]|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])*'""", re.DOTALL)
 _ATTRIBUTE_BEFORE = re.compile(r"\s([\w-]+)\s*=\s*\Z")
@@ -86,11 +87,12 @@ def _may_hold_markup(content: Excerpt) -> bool:
 
 def _not_markup(text: str, tokens: list[Token], *, is_mdx: bool) -> Iterator[tuple[int, int]]:
     no_tag = _ESCAPED_MARK if is_mdx else _ANGLE_BRACKET
-    done = 0
+    done = open_braces = 0
     for token in (token for token in tokens if "span" in token.meta):
         start, end = token.meta["span"]
         yield from (mark.span() for mark in no_tag.finditer(text, done, start))
-        is_a_template_string = is_mdx and text[start - 1 : start + 1] == "{`"
+        open_braces += sum(1 if brace == "{" else -1 for brace in _BRACE.findall(text, done, start))
+        is_a_template_string = is_mdx and open_braces > 0 and token.type == "code_inline"
         if token.type != "html_inline" and not is_a_template_string:
             yield start, end
         done = end

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from connote_core.readers.documents.excerpt import Excerpt
-from connote_core.readers.documents.found import Comment, Description, Found
+from connote_core.readers.documents.found import Comment, DataOptions, Description, Doubt, Found
 from connote_core.readers.inputs import Split
+from connote_core.readers.tables import HEADER_IN_TEXT, HEADER_SEARCH_LINES, starts_table
 
 _COMMENT = re.compile(r"<!--[^\n<>]*-->|^[ \t]*(?:#|//)[ \t]*connote[-: ].*", re.MULTILINE)
+_LINE = re.compile(r".+")
 _BREAKS = {
     Split.LINE: re.compile(r"\n"),
     # A line that brings in someone new is the next of a list of captions, or needs nothing of what came before.
@@ -16,7 +19,10 @@ _BREAKS = {
 _LONGEST_PIECE = 50_000
 
 
-def read_prose(source: Excerpt, split: Split) -> Iterator[Found]:
+def read_prose(source: Excerpt, options: DataOptions, split: Split) -> Iterator[Found]:
+    for line in islice(_LINE.finditer(source.text), HEADER_SEARCH_LINES):
+        if starts_table(line[0], options.field):
+            yield Doubt(line.start(), HEADER_IN_TEXT)
     comments = [match.span() for match in _COMMENT.finditer(source.text)]
     yield from (Comment(source[start:end]) for start, end in comments)
     source = source.blanked(comments)
