@@ -113,6 +113,12 @@ def test_bad_metadata_names_the_cause(tmp_path, content, cause):
         read()
 
 
+def test_a_column_cannot_take_the_name_of_the_whole_corpus(tmp_path):
+    (tmp_path / "books.csv").write_text("file,all\na.txt,yes\n")
+    with pytest.raises(InputError, match="rename the metadata's column 'all'"):
+        read_metadata(tmp_path / "books.csv").column("all")
+
+
 def test_levels():
     assert list(levels(pd.Series(["Female", "female.", "", "N/A", "male"]))) == ["Female", "Female", "male"]
     years = levels(pd.Series([str(year) for year in range(1011, 995, -1)] + ["n.d."]))

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from pandas import DataFrame, Series
 
+from connote.corpus.shelf import ALL
 from connote_core.types import TARGETS
 from connote_predictor.normalise import normalise
 from connote_training.metrics import Matrix, bootstrap_weights
 from connote_training.reporting.inference import holm, t_interval, t_test, within_the_scale
 from connote_training.reporting.wording import NOT_GIVEN, one_spelling
 
-ALL = "all"
 REST = "the rest"
 MEASURES = [*TARGETS, "distinctiveness", "lean"]
 SUBJECTS = [*TARGETS, "unknown"]

@@ -5,7 +5,8 @@ from typing import Any
 
 from pandas import DataFrame
 
-from connote.corpus.groups import ALL, REST
+from connote.corpus.groups import REST
+from connote.corpus.shelf import ALL
 from connote_core.types import TARGETS
 from connote_training.reporting.inference import ALPHA
 from connote_training.reporting.plots import dot_plot

@@ -13,6 +13,9 @@ from connote_core.readers.fields import find_name
 from connote_core.readers.tables import read_table
 from connote_training.reporting.wording import counted, some_of
 
+ALL = "all"
+"""The results' name for the whole corpus, and for every character."""
+
 _TEXT_SUFFIXES = (".txt", ".text", ".md")
 _FILE_COLUMNS = ("file", "filename", "path", "book", "id", "name")
 
@@ -30,6 +33,8 @@ class Metadata:
             raise InputError(f"the column {wanted!r} needs a --metadata file that holds it")
         if (found := find_name(self.columns, wanted)) is None:
             raise InputError(f"the metadata has no column {wanted!r}; it has {', '.join(self.columns)}")
+        if found == ALL:
+            raise InputError(f"rename the metadata's column {ALL!r}, which is the results' name for the whole corpus")
         return found
 
 
