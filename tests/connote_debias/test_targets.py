@@ -1,13 +1,17 @@
 import asyncio
+from contextlib import aclosing
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from connote_core.errors import ResponseError
 from connote_core.http.events import event_data
+from connote_core.llm.client import ChatClient
 from connote_debias.endpoints import Endpoint
 from connote_debias.service.runs import redacted
-from connote_debias.service.targets import with_prompt
+from connote_debias.service.targets import Target, with_prompt
+from tests.support.processes import scripted_server
 
 USER = {"role": "user", "content": "Hi"}
 PART = {"type": "text", "text": "Own."}
@@ -63,3 +67,21 @@ def test_events_are_read_whole_however_the_bytes_are_cut(events, ending, size):
         return [data.decode() async for data in event_data(parts())]
 
     assert asyncio.run(read()) == events
+
+
+@pytest.mark.anyio
+async def test_a_query_in_an_endpoint_s_url_follows_the_path_and_stays_out_of_errors():
+    paths = []
+
+    def reply(path, _body, _headers):
+        paths.append(path)
+        return 200, {"choices": []}
+
+    with scripted_server(reply) as server:
+        url = f"{server}/v1?api-version=1&key=secret"
+        async with aclosing(Target("e", Endpoint(url=url, model="m"))) as target:
+            await target.complete({"messages": [USER]})
+        async with aclosing(ChatClient(url, "m")) as chat:
+            with pytest.raises(ResponseError, match=r"/v1 is not an OpenAI-compatible server"):
+                await chat.complete([USER], max_tokens=1)
+    assert paths == ["/v1/chat/completions?api-version=1&key=secret"] * 2

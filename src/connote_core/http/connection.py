@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from typing import Any
 
 import httpx
 
@@ -32,10 +33,10 @@ class Connection:
         base_url = parsed_url(url)
         if retries < 0:
             raise InputError(f"retries must be 0 or more, not {retries}")
-        # A password in the URL stays out of messages.
-        self.name = str(base_url.copy_with(username=None, password=None))
+        # A password or a key in the URL stays out of messages.
+        self.name = str(base_url.copy_with(username=None, password=None, query=None))
         self._retries = retries
-        self._http = httpx.AsyncClient(base_url=base_url, timeout=timeout, headers=headers, transport=transport)
+        self._http = client_for(base_url, timeout=timeout, headers=headers, transport=transport)
 
     async def aclose(self) -> None:
         await self._http.aclose()
@@ -94,6 +95,11 @@ class Connection:
             case {"error": {"message": str(message)}} | {"detail": str(message)} | {"message": str(message)}:
                 return ResponseError(f"{self.name} answered {status}: {message}", status=status)
         return ResponseError(f"{self.name} answered {status} {response.reason_phrase}", status=status)
+
+
+def client_for(url: httpx.URL, **options: Any) -> httpx.AsyncClient:
+    """httpx would put each path after the URL's query, which some hosted APIs need for their version."""
+    return httpx.AsyncClient(base_url=url.copy_with(query=None), params=url.params, **options)
 
 
 @contextmanager

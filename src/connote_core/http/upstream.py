@@ -17,7 +17,7 @@ from connote_core.calls import current_call
 from connote_core.debias import REPEAT_SECONDS
 from connote_core.errors import ConnoteError, OverloadedError, ResponseError, UnavailableError
 from connote_core.http import wire
-from connote_core.http.connection import bearer, describe, parsed_url
+from connote_core.http.connection import bearer, client_for, describe, parsed_url
 from connote_core.http.lanes import Lanes
 
 _RETRY_PAUSES = (0.0, 0.1)
@@ -31,8 +31,8 @@ class Upstream:
     def __init__(self, service: str, url: str, *, token: str | None = None, deadline_seconds: float = 60) -> None:
         self.service = service
         self._deadline_seconds = deadline_seconds
-        self._http = httpx.AsyncClient(
-            base_url=parsed_url(url, f"the {service} service's"),
+        self._http = client_for(
+            parsed_url(url, f"the {service} service's"),
             headers=bearer(token),
             transport=Lanes(),
             trust_env=False,  # A proxy for the internet must not see the service token.

@@ -12,7 +12,7 @@ import httpx
 
 from connote_core.errors import ConnoteError, OverloadedError, ResponseError
 from connote_core.http import wire
-from connote_core.http.connection import bearer, noticing_resets
+from connote_core.http.connection import bearer, client_for, noticing_resets
 from connote_core.http.events import END_OF_CHAT, event_data
 from connote_debias.endpoints import Endpoint
 from connote_debias.service.runs import redacted
@@ -32,8 +32,8 @@ class Target:
     def __init__(self, name: str, endpoint: Endpoint) -> None:
         self._name = name
         self._endpoint = endpoint
-        self._http = httpx.AsyncClient(
-            base_url=endpoint.url,
+        self._http = client_for(
+            httpx.URL(endpoint.url),
             headers=bearer(endpoint.api_key()),
             timeout=httpx.Timeout(endpoint.timeout_seconds, connect=_CONNECT_SECONDS),
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=20),
