@@ -3,7 +3,9 @@ import asyncio
 import pytest
 
 from connote_core.errors import OverloadedError
+from connote_extractor.local import LocalExtractor
 from connote_extractor.queue import QueuedExtractor
+from connote_extractor.shortcut import Shortcut
 from tests.support.fakes import until
 
 
@@ -26,3 +28,16 @@ async def test_admission_counts_descriptions_and_those_of_a_caller_that_left_are
     await asyncio.wait([first, leaving])
     await extractor.extract(list("wxyz"))  # An idle extractor takes a call of any size.
     assert (read, extractor.depth) == (list("awxyz"), 0)
+
+
+@pytest.mark.anyio
+async def test_only_a_small_call_takes_the_shortcut_past_a_full_queue():
+    class Full:
+        async def extract(self, texts):
+            raise OverloadedError("full")
+
+    local, texts = LocalExtractor(), ["She has red hair.", "A table."]
+    shortcut = Shortcut(local, Full())
+    assert await shortcut.extract(texts) == await local.extract(texts)
+    with pytest.raises(OverloadedError):
+        await shortcut.extract(texts * 11)

@@ -7,6 +7,7 @@ from fastapi import FastAPI
 
 from connote.apps.parts import Parts
 from connote.settings import Settings
+from connote.wiring import build_extractor
 from connote_core.errors import InputError
 from connote_core.profiler import Extracting, Scoring
 from connote_core.service.loader import Loader
@@ -47,7 +48,7 @@ def _predictor(parts: Parts) -> Built:
 def _extractor(parts: Parts) -> Built:
     from connote_extractor.app import create_app
 
-    loader = Loader(lambda: Extracting(parts.local_extractor(), parts.service.limits))
+    loader = Loader(lambda: Extracting(parts.queued(build_extractor(parts.settings)), parts.service.limits))
     return create_app(loader, parts.service), loader
 
 

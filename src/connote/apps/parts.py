@@ -62,23 +62,31 @@ class Parts:
         """Each half is a service if it has a URL, and otherwise runs in this process."""
         extractor_url, predictor_url = self.settings.extractor_url, self.settings.predictor_url
         return Profiler(
-            RemoteExtractor(self.upstream("extractor", extractor_url)) if extractor_url else self.local_extractor(),
+            RemoteExtractor(self.upstream("extractor", extractor_url)) if extractor_url else self._quick_extractor(),
             RemotePredictor(self.upstream("predictor", predictor_url)) if predictor_url else self.local_predictor(),
             limits=self.service.limits,
         )
 
-    def local_extractor(self) -> Extractor:
+    def _quick_extractor(self) -> Extractor:
+        from connote_extractor.local import LocalExtractor
+        from connote_extractor.shortcut import Shortcut
+
+        extractor = build_extractor(self.settings)
+        queued = self.queued(extractor)
+        return Shortcut(extractor, queued) if isinstance(extractor, LocalExtractor) else queued
+
+    def queued(self, extractor: Extractor) -> Extractor:
         from connote_extractor.queue import QueuedExtractor
 
         settings = self.settings
         sys.setswitchinterval(_SWITCH_SECONDS)
         at_once = _LOCAL_EXTRACTIONS_AT_ONCE if settings.extractor == "local" else settings.llm_concurrency
-        extractor = QueuedExtractor(build_extractor(settings), queue_size=settings.queue_size, calls_at_once=at_once)
+        queued = QueuedExtractor(extractor, queue_size=settings.queue_size, calls_at_once=at_once)
         depth = Gauge(
             "connote_extractor_queue_depth", "Descriptions waiting or being read.", registry=self.service.registry
         )
-        depth.set_function(lambda: extractor.depth)
-        return extractor
+        depth.set_function(lambda: queued.depth)
+        return queued
 
     def local_predictor(self) -> Predictor:
         from connote_predictor.metrics import PredictorMetrics
