@@ -1,6 +1,5 @@
 """`debias run`, `eval` and `show`."""
 
-import functools
 import inspect
 import os
 import sys
@@ -14,7 +13,7 @@ from pydantic import ValidationError
 from typer import Argument, Option, Typer
 
 from connote.cli.messages import progress_bars, show_warning
-from connote.cli.options import Command, with_settings
+from connote.cli.options import with_flags, with_settings
 from connote.settings import Settings
 from connote.wiring import build_engine
 from connote_core.blocking import wait_for
@@ -93,18 +92,7 @@ class _Measuring:
             raise InputError(first_fault(error)) from error
 
 
-def _with_measuring(command: Command) -> Command:
-    """Give a command a flag for each field of `_Measuring`. It gets them all as its `measuring` argument."""
-    shared = inspect.signature(_Measuring).parameters
-
-    @functools.wraps(command)
-    def run(**arguments: Any) -> None:
-        measuring = _Measuring(**{name: arguments.pop(name) for name in shared})
-        command(measuring=measuring, **arguments)
-
-    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "measuring"]
-    run.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
-    return run
+_with_measuring = with_flags("measuring", inspect.signature(_Measuring).parameters.values(), _Measuring)
 
 
 @debias.command()
