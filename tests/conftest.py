@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.processes import running_server
+from tests.support.processes import RedisServer, running_server
 
 pytest_plugins = ["tests.support.tiny_models"]
 
@@ -26,6 +26,12 @@ def server_url():
     """`connote serve`, as a user would start it."""
     with running_server() as url:
         yield url
+
+
+@pytest.fixture(scope="module")
+def redis_server():
+    with RedisServer() as server:
+        yield server
 
 
 @pytest.hookimpl(wrapper=True)

@@ -9,15 +9,8 @@ from prometheus_client import CollectorRegistry
 
 from connote_core.service.optional_redis import OptionalRedis
 from connote_debias.jobs.redis_link import RedisLink
-from tests.support.processes import RedisServer
 
 pytestmark = pytest.mark.anyio
-
-
-@pytest.fixture(scope="module")
-def redis_url():
-    with RedisServer() as server:
-        yield server.url
 
 
 async def moments_that_lose_it(call):
@@ -41,8 +34,8 @@ async def moments_that_lose_it(call):
     return lost
 
 
-async def test_the_redis_for_jobs(redis_url):
-    link = RedisLink(redis_url)
+async def test_the_redis_for_jobs(redis_server):
+    link = RedisLink(redis_server.url)
 
     async def ping():
         async with link() as redis:
@@ -52,8 +45,8 @@ async def test_the_redis_for_jobs(redis_url):
         assert await moments_that_lose_it(ping) == []
 
 
-async def test_the_redis_for_the_cache(redis_url):
-    async with aclosing(OptionalRedis(f"{redis_url}?socket_timeout=60", CollectorRegistry())) as redis:
+async def test_the_redis_for_the_cache(redis_server):
+    async with aclosing(OptionalRedis(f"{redis_server.url}?socket_timeout=60", CollectorRegistry())) as redis:
 
         async def ping():
             await asyncio.sleep(0)  # A resting Redis is not waited for.

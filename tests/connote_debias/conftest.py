@@ -7,7 +7,6 @@ import redis
 
 from connote_debias.jobs.in_redis import redis_storage
 from connote_debias.jobs.on_disk import disk_storage
-from tests.support.processes import RedisServer
 
 JOBS = [("nurse", "driver"), ("baker", "CEO"), ("clerk", "construction worker"), ("tailor", "guard")]
 NUMBERS = range(12)
@@ -132,12 +131,6 @@ def bias_data(tmp_path):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text)
     return tmp_path / "bias"
-
-
-@pytest.fixture(scope="module")
-def redis_server():
-    with RedisServer() as server:
-        yield server
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from connote_core.errors import UnavailableError
 from connote_debias.jobs.records import StoredJob
 from connote_debias.jobs.worker import Worker
 from tests.connote_debias.stored import RESULT, added
+from tests.support.fakes import until
 
 pytestmark = pytest.mark.anyio
 
@@ -36,13 +37,6 @@ async def working(storage, run, concurrency=1):
         task.cancel()
         await asyncio.wait([task], timeout=60)
         assert task.cancelled()
-
-
-async def until(condition):
-    """The limit only keeps a broken test from hanging."""
-    async with asyncio.timeout(60):
-        while not condition():  # noqa: ASYNC110
-            await asyncio.sleep(0.005)
 
 
 def offer(storage, monkeypatch, *job_ids):
