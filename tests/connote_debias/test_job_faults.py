@@ -99,7 +99,8 @@ def test_a_job_and_its_follower_ride_out_a_restart_of_redis(started, redis, llm,
                 redis.start()
                 eventually(lambda: status(http, job_id))
                 outlasted_the_follower = time.monotonic() - stopped_at > 9
-                assert json.loads(list(following.iter_lines())[-1]) == {"event": "done"} or outlasted_the_follower
+                last = json.loads(list(following.iter_lines())[-1])
+                assert last == {"event": "done"} or (outlasted_the_follower and last["error"]["code"] == "unavailable")
             assert_nothing_was_lost(http, llm, job_id)
     assert len(server.events("jobs and prompts are unavailable")) == 1
 
