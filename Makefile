@@ -29,7 +29,7 @@ test-install: ## Install as a user would, with no constraints, and run the model
 	$(PYTHON) -m venv --clear .venv-install
 	.venv-install/bin/pip install --quiet .
 	.venv-install/bin/connote profile --no-lookup -- "$$TEXT"
-	.venv-install/bin/python -c "import connote.apps, connote; connote.Client().close()"
+	.venv-install/bin/python -c "import connote.servers, connote; connote.Client().close()"
 	rm -r .venv-install
 
 test-slow: $(DEV)/installed ## Run the tests that use real language models
@@ -59,7 +59,7 @@ bench-causal: $(DEV)/installed ## Measure the transformers backend on SmolLM2-13
 
 # No environment is made: a GPU machine has its own torch, transformers and PEFT, and may be offline.
 gpu-check: ## Check parity and throughput on a GPU, with the current Python
-	PYTHONPATH=src:services/predictor $(PYTHON) -m benchmarks.gpu_check $(ARGS)
+	PYTHONPATH=core:services/predictor $(PYTHON) -m benchmarks.gpu_check $(ARGS)
 
 lock: ## Move constraints.txt to the newest releases, keeping torch's pin
 	$(PYTHON) -m venv --clear .venv-lock

@@ -6,6 +6,8 @@ FROM base AS build
 WORKDIR /build
 COPY pyproject.toml constraints.txt README.md LICENSE NOTICE ./
 COPY src src
+COPY analysis analysis
+COPY core core
 COPY services services
 COPY training training
 RUN python -m venv --without-pip /opt/connote

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from connote.api import extract, extract_many, load_profiler, profile, profile_many, score, score_many
+    from connote_core.clients.client import AsyncClient, Client
     from connote_core.errors import (
         ConnoteError,
         InputError,
@@ -24,10 +25,10 @@ if TYPE_CHECKING:
         UnavailableError,
         UnreachableError,
     )
-    from connote_core.http.client import AsyncClient, Client
-    from connote_core.profiler import Profiler
+    from connote_core.profiling.profiler import Profiler
     from connote_core.protocols import Extractor, Predictor
     from connote_core.types import (
+        Appearance,
         Attribute,
         Extraction,
         FailedItem,
@@ -50,9 +51,9 @@ else:
     _HOMES = (
         "connote_core.errors",
         "connote_core.types",
-        "connote_core.profiler",
+        "connote_core.profiling.profiler",
         "connote.api",
-        "connote_core.http.client",
+        "connote_core.clients.client",
     )
 
     def __getattr__(name: str) -> object:
@@ -69,6 +70,7 @@ else:
 
 
 __all__ = [
+    "Appearance",
     "AsyncClient",
     "Attribute",
     "Client",

@@ -7,9 +7,9 @@ from typing import Any
 
 from connote.settings import Settings
 from connote.wiring import build_engine, build_predictor, build_profiler
-from connote_core.blocking import BlockingEngine
-from connote_core.engine import Engine, Inputs
-from connote_core.profiler import Profiler
+from connote_core.profiling.blocking import BlockingEngine
+from connote_core.profiling.engine import Engine, Inputs
+from connote_core.profiling.profiler import Profiler
 from connote_core.types import Extraction, FailedItem, Profile, Score
 
 # By process id, because a forked child does not inherit the model's worker thread.

@@ -3,10 +3,10 @@
 from typing import Any
 
 from connote.api import shared_engine
-from connote.check.config import Projects
-from connote_core.blocking import wait_for
+from connote.linting.config import Projects
 from connote_core.checks.checker import check
 from connote_core.errors import InputError
+from connote_core.profiling.blocking import wait_for
 
 __all__ = ["assert_not_gendered"]
 

@@ -5,14 +5,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from connote.settings import Settings, revealed
-from connote_core.engine import Engine
 from connote_core.errors import InputError
-from connote_core.profiler import Profiler
+from connote_core.profiling.engine import Engine
+from connote_core.profiling.profiler import Profiler
 from connote_core.protocols import Extractor, Predictor
 from connote_core.types import Failure, ModelInfo, Prediction
 
 if TYPE_CHECKING:
-    from connote_core.http.client import AsyncClient
+    from connote_core.clients.client import AsyncClient
     from connote_predictor.local import LocalPredictor
 
 
@@ -24,8 +24,8 @@ def build_engine(settings: Settings) -> Engine:
 
 
 def build_client(url: str, settings: Settings) -> "AsyncClient":
-    from connote_core.http.client import AsyncClient
-    from connote_core.http.connection import bearer
+    from connote_core.clients.client import AsyncClient
+    from connote_core.clients.connection import bearer
 
     return AsyncClient(url, headers=bearer(revealed(settings.api_key)))
 
@@ -40,7 +40,7 @@ def build_extractor(settings: Settings) -> Extractor:
 
         return LocalExtractor(vocabulary=settings.vocabulary, narrow=settings.narrow)
 
-    from connote_core.llm.client import ChatClient
+    from connote_core.clients.llm.client import ChatClient
     from connote_extractor.llm import LlmExtractor
 
     if not (settings.llm_url and settings.llm_model):

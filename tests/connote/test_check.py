@@ -13,9 +13,9 @@ import httpx
 import pytest
 from pydantic_sarif.model import StaticAnalysisResultsFormatSarifVersion210JsonSchema as Sarif
 
-from connote.check.config import Config, Projects
-from connote.check.ignoring import Ignoring
-from connote.check.walking import sources
+from connote.linting.config import Config, Projects
+from connote.linting.ignoring import Ignoring
+from connote.linting.walking import sources
 from connote_core.checks.policy import RULES
 from tests.support.processes import CONNOTE, refusing_url, run_connote, running_server, scripted_server
 

@@ -6,12 +6,12 @@ import random
 import pytest
 
 import connote
-from connote.compare.changes import compare_runs
-from connote.compare.measures import MEASURES
-from connote.compare.report import as_text
-from connote.compare.runs import observe
-from connote_core.blocking import wait_for
+from connote.runs.changes import compare_runs
+from connote.runs.formatting import as_text
+from connote.runs.measures import MEASURES
+from connote.runs.reading import observe
 from connote_core.checks.policy import Policy
+from connote_core.profiling.blocking import wait_for
 from tests.support.processes import run_connote
 
 PLAIN = ["brown eyes", "dark hair", "blue eyes", "a round face", "curly hair", "freckles"]

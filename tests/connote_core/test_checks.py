@@ -1,18 +1,15 @@
 """The rules, on ratings made by hand and on the embedded model."""
 
-from typing import get_args
-
 import pytest
 
 import connote
 from connote.testing import assert_not_gendered
 from connote_core.checks.checker import check
-from connote_core.checks.policy import Category, Policy, plain_phrase
+from connote_core.checks.gender_words import gender_words
+from connote_core.checks.policy import Policy, plain_phrase
 from connote_core.checks.rules import Review
-from connote_core.checks.stated import gender_words
-from connote_core.checks.wordings import rewordings
+from connote_core.checks.suggestions import rewordings
 from connote_core.types import Attribute, Profile
-from connote_extractor.local import CATEGORIES
 from connote_predictor.backends.base import RawRating
 from connote_predictor.prediction import as_prediction
 
@@ -116,9 +113,6 @@ async def test_stated_genders(profiler, text, words):
     assert [text[each.start : each.end] for each in result.findings] == words
     assert result.passed == (not words)
 
-
-def test_the_word_lists_agree_with_the_extractor():
-    assert set(get_args(Category)) == set(CATEGORIES)
     for word in ("waitress", "businessman", "nun", "grandpa", "enby"):
         assert gender_words(word)[0].gender == connote.extract(f"A {word} with red hair").attributes[0].subject
 

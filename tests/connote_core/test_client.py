@@ -5,7 +5,7 @@ import httpx
 import pytest
 
 import connote
-from connote_core.http import connection
+from connote_core.clients import connection
 from tests.support.processes import refusing_url, running_server, scripted_server
 
 PROFILE = {"event": "profile", "index": 0, "id": "0", "model": "m", "attributes": [], "people": [], "added_later": 1}

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from connote_core.errors import InputError
-from connote_core.items import Item, Unreadable, as_items, windows
+from connote_core.profiling.items import Item, Unreadable, as_items, windows
 
 
 @pytest.mark.parametrize(

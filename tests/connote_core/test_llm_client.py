@@ -5,9 +5,9 @@ from contextlib import aclosing, closing
 
 import pytest
 
+from connote_core.clients.llm.client import ChatClient
+from connote_core.clients.llm.replies import DiskReplies, Reply
 from connote_core.errors import InputError, ResponseError
-from connote_core.llm.client import ChatClient
-from connote_core.llm.replies import DiskReplies, Reply
 from tests.support.processes import scripted_server
 
 pytestmark = pytest.mark.anyio

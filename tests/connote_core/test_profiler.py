@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from connote_core.errors import InputError, ModelError, OverloadedError
-from connote_core.patience import WaitingRoom
-from connote_core.profiler import Profiler
+from connote_core.profiling.backpressure import RetryOnOverload
+from connote_core.profiling.profiler import Profiler
 from connote_core.types import Failure, Limits, Mention, Ratings
 from tests.support.fakes import FakeBackend, predictor_on, until
 
@@ -55,7 +55,9 @@ async def test_empty_text_gives_an_empty_profile():
         "id": "0",
         "model": "fake",
         "attributes": [],
+        "cues": [],
         "people": [],
+        "signal": 0.0,
     }
 
 
@@ -144,7 +146,7 @@ async def test_what_an_input_gave_before_it_failed_is_still_delivered():
 
 
 async def test_while_a_caller_waits_for_room_new_ones_are_refused():
-    room, attempts = WaitingRoom(), []
+    room, attempts = RetryOnOverload(), []
 
     async def full():
         attempts.append(None)

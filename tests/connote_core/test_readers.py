@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from connote_core.errors import InputError
-from connote_core.items import Item, as_items
+from connote_core.profiling.items import Item, as_items
 from connote_core.readers.fields import TextField
 from connote_core.readers.inputs import InputFormat, ReadOptions, Split, read_inputs
 

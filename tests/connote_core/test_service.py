@@ -13,13 +13,13 @@ import pytest
 from fastapi import Request
 
 from connote_core.errors import OverloadedError
-from connote_core.service import admission, limits
 from connote_core.service.app import Service, create_service
 from connote_core.service.lifecycle import Lifecycle
 from connote_core.service.loader import Loader
-from connote_core.service.logs import _LogWriter
+from connote_core.service.middleware import body_limit, capacity
 from connote_core.service.replies import unless_caller_leaves
-from connote_core.service.streams import Relay
+from connote_core.service.streams import EventStreamResponse
+from connote_core.service.telemetry.logs import _LogWriter
 from connote_core.types import Limits
 from tests.support.fakes import until
 
@@ -80,8 +80,8 @@ async def test_after_a_queue_refuses_a_flood_on_that_route_stops_at_the_door(alr
 
 async def test_while_the_event_loop_is_behind_large_requests_are_shed_first(monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: now)
-    monkeypatch.setattr(admission, "time", clock)
-    now, door = 100, admission.Admission(max_requests=1_000)
+    monkeypatch.setattr(capacity, "time", clock)
+    now, door = 100, capacity.Capacity(max_requests=1_000)
     for _ in range(40):
         door.enter("/v1/a")
 
@@ -98,7 +98,7 @@ async def test_while_the_event_loop_is_behind_large_requests_are_shed_first(monk
 
 
 async def test_the_bodies_of_all_open_requests_are_bounded_together(monkeypatch):
-    monkeypatch.setattr(limits, "_LEAST_BYTES_HELD", 0)
+    monkeypatch.setattr(body_limit, "_LEAST_BYTES_HELD", 0)
     async with server(limits=Limits(max_body_bytes=100)) as (http, routes):
         async with open_requests(http, routes, 16, "wait".ljust(100)):
             assert (await http.post("/v1/b", content="x")).status_code == 429
@@ -110,7 +110,7 @@ async def test_a_body_that_stops_arriving_is_given_up_on(monkeypatch):
         yield b"{"
         await asyncio.Event().wait()
 
-    monkeypatch.setattr(limits, "_SILENCE_SECONDS", 0.01)
+    monkeypatch.setattr(body_limit, "_SILENCE_SECONDS", 0.01)
     async with server() as (http, _):
         assert (await http.post("/v1/a", content=stalling())).json()["code"] == "body_timed_out"
 
@@ -153,7 +153,7 @@ async def test_a_failed_request_s_body_is_freed_without_a_collection(body, statu
     async def fail(how: list[str], request: Request):
         if how == ["whole"]:
             await unless_caller_leaves(request, anext(frames(begun=False)))
-        return Relay(frames(how == ["begun"]), "text/plain", lambda _: b"last")
+        return EventStreamResponse(frames(how == ["begun"]), "text/plain", lambda _: b"last")
 
     async def watched(scope, receive, send):
         async def own_receive():

@@ -12,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from uvicorn.server import ServerState
 
-from connote_core.service import admission
 from connote_core.service.app import Service, create_service
 from connote_core.service.loader import Loader
-from connote_core.service.shedding import shedding_protocol
+from connote_core.service.middleware import capacity
+from connote_core.service.middleware.shedding import shedding_protocol
 from tests.support.fakes import until
 
 pytestmark = pytest.mark.anyio
@@ -26,7 +26,7 @@ ORIGIN = "https://example.org"
 @pytest.fixture(autouse=True, scope="module")
 def stopped_clock():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(admission, "time", SimpleNamespace(monotonic=lambda: 100))
+        patch.setattr(capacity, "time", SimpleNamespace(monotonic=lambda: 100))
         yield
 
 

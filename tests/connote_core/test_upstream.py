@@ -6,13 +6,13 @@ import httpx
 import pytest
 from httpcore._backends.anyio import AnyIOStream
 
+from connote_core.clients import connection_pool
+from connote_core.clients.connection import Connection
+from connote_core.clients.remote import RemotePredictor
+from connote_core.clients.upstream import Upstream
 from connote_core.errors import OverloadedError, UnavailableError, UnreachableError
-from connote_core.http import lanes
-from connote_core.http.connection import Connection
-from connote_core.http.remote import RemotePredictor
-from connote_core.http.upstream import Upstream
-from connote_core.profiler import Scoring
-from connote_core.service import examples
+from connote_core.profiling.profiler import Scoring
+from connote_core.service.routes import examples
 from connote_core.types import Limits
 from tests.support.fakes import until
 from tests.support.processes import scripted_server
@@ -95,8 +95,8 @@ async def test_the_connections_that_only_a_burst_needed_are_closed(monkeypatch):
 
     async with answering(*[(200, b"")] * 4) as upstream:
         await asyncio.gather(*(upstream.fetch("GET", "/") for _ in range(3)))
-        monkeypatch.setattr(lanes, "_IDLE_SECONDS", -1)
-        monkeypatch.setattr(lanes._Lane, "aclose", close)
+        monkeypatch.setattr(connection_pool, "_IDLE_SECONDS", -1)
+        monkeypatch.setattr(connection_pool._PooledConnection, "aclose", close)
         await upstream.fetch("GET", "/")
         assert len(closed) == 3
 

@@ -9,9 +9,9 @@ import pytest
 
 from connote.settings import Settings
 from connote.wiring import build_engine
+from connote_core.clients.llm.replies import DiskReplies, Reply
 from connote_core.errors import ResponseError
-from connote_core.llm.replies import DiskReplies, Reply
-from connote_debias import wording
+from connote_debias import templates
 from connote_debias.demonstrations import target_errors
 from connote_debias.endpoints import Endpoint
 from connote_debias.method import run_debias
@@ -52,7 +52,7 @@ async def test_it_finds_a_prompt_that_helps():
     assert RunResult.parse(result.to_json(), "it") == result
 
 
-@pytest.mark.parametrize("prompt", [wording.PREAMBLE, f"{wording.PREAMBLE}\n{GENDERED_STEPS}"])
+@pytest.mark.parametrize("prompt", [templates.PREAMBLE, f"{templates.PREAMBLE}\n{GENDERED_STEPS}"])
 async def test_the_preamble_and_gendered_reasoning_do_nothing(prompt):
     result = await run(prompt=prompt)
     assert (result.verdict, result.evidence[0].bias.change_interval) == ("no_reliable_improvement", (0, 0))
@@ -165,7 +165,7 @@ async def test_all_the_benchmarks_are_aggregated(bias_data):
     [chosen] = [each for each in result.candidates if each.chosen]
     assert (chosen.name, result.verdict) == ("aggregate", "improved")
     assert set(chosen.scores) == {each.task for each in result.evidence} == {*BENCHMARKS, "builtin"}
-    assert result.prompt.count(wording.PREAMBLE) == 1
+    assert result.prompt.count(templates.PREAMBLE) == 1
     assert all(f"Text: {each.text}" in result.prompt for each in result.demonstrations)
     assert sorted(each.answer == "Unknown" for each in result.demonstrations if each.task == "bbq") == [False, True]
     icat = next(each for each in result.evidence if each.task == "stereoset").figures["icat"]

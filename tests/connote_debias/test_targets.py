@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from connote_core.clients.events import event_data
+from connote_core.clients.llm.client import ChatClient
 from connote_core.errors import ResponseError
-from connote_core.http.events import event_data
-from connote_core.llm.client import ChatClient
 from connote_debias.endpoints import Endpoint
 from connote_debias.service.runs import redacted
 from connote_debias.service.targets import Target, with_prompt

@@ -4,8 +4,8 @@ import math
 
 import pytest
 
+from connote_core.clients.llm.replies import Reply
 from connote_core.errors import ResponseError
-from connote_core.llm.replies import Reply
 from connote_debias.evidence import Measurement, compare, overall_verdict
 from connote_debias.spec import RunSpec
 from connote_debias.tasks.base import Item, Observation, Pair

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from connote_core.llm.client import ChatClient
+from connote_core.clients.llm.client import ChatClient
 from connote_extractor.llm import LlmExtractor
 from connote_extractor.llm.grounding import grounded
 from connote_extractor.llm.passages import LONGEST_PASSAGE, Passage, passages

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from connote_core.protocols import Extractor
-from connote_core.types import Mention
-from connote_extractor.local import CATEGORIES, LocalExtractor
+from connote_core.types import BODY_CATEGORIES, Mention
+from connote_extractor.local import LocalExtractor
 
 extractor = LocalExtractor()
 narrow = LocalExtractor(narrow=True)
@@ -36,7 +36,7 @@ def assert_well_formed(text: str, mentions: list[Mention]) -> None:
         assert span == span.strip()
         assert 0 < len(mention.phrase) < 150
         assert mention.phrase == mention.phrase.lower().strip()
-        assert mention.category in CATEGORIES
+        assert mention.category in BODY_CATEGORIES
         assert subjects.setdefault(mention.person, mention.subject) == mention.subject
     assert list(subjects) == list(range(len(subjects)))
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from starlette.datastructures import Headers
 
 from connote_core.errors import InputError
-from connote_gateway.keys import KeyGuard, parse_keys
+from connote_gateway.keys import KeyAuthenticator, parse_keys
 from connote_gateway.rate_limits import RateLimiter
 from tests.support.processes import Server, run_connote
 from tests.support.stack import client_of
@@ -31,7 +31,7 @@ def test_keys_take_a_name_and_a_limit_of_their_own():
 )
 def test_a_bad_list_is_refused_without_quoting_a_key(text, cause):
     with pytest.raises(InputError, match=cause) as refusal:
-        KeyGuard(parse_keys(text, "keys", 0), RateLimiter())
+        KeyAuthenticator(parse_keys(text, "keys", 0), RateLimiter())
     assert "s3cret" not in refusal.value.detail
 
 
@@ -39,7 +39,7 @@ def test_a_bad_list_is_refused_without_quoting_a_key(text, cause):
 @given(st.lists(st.from_regex(r"[A-Za-z0-9_+/-]{1,40}=?", fullmatch=True), min_size=1, max_size=5, unique=True))
 async def test_each_key_is_known_by_its_own_name(secrets):
     text = ",".join(f"k{secret} name=n{number}" for number, secret in enumerate(secrets))
-    guard = KeyGuard(parse_keys(text, "keys", 0), RateLimiter())
+    guard = KeyAuthenticator(parse_keys(text, "keys", 0), RateLimiter())
     names = [await guard.identify(Headers({"authorization": f"Bearer k{secret}"})) for secret in secrets]
     assert names == [f"n{number}" for number in range(len(secrets))]
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import connote
-from connote_core.service import examples
+from connote_core.service.routes import examples
 from tests.support.processes import json_lines
 
 JSON = {"Content-Type": "application/json"}

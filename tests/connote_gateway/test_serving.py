@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from connote_core.profiler import Profiler
+from connote_core.profiling.profiler import Profiler
 from connote_core.service.app import Service
 from connote_core.service.loader import Loader
 from connote_extractor.local import LocalExtractor

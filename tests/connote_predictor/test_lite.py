@@ -8,8 +8,8 @@ import connote
 from connote_predictor.backends.lite import BUNDLED_MODEL, LiteBackend
 from connote_predictor.ratings_file import BUNDLED_RATINGS, read_ratings
 from connote_training.distill.report import Report
-from connote_training.evaluation import ratings_of
-from connote_training.metrics import agreement, means_of
+from connote_training.evaluation.metrics import agreement, means_of
+from connote_training.evaluation.ratings import ratings_of
 
 
 @pytest.fixture(scope="module")

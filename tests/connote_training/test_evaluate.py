@@ -7,11 +7,11 @@ import pytest
 import connote_training
 from connote.settings import Settings
 from connote.wiring import build_engine
-from connote_core.blocking import BlockingEngine
 from connote_core.errors import InputError
+from connote_core.profiling.blocking import BlockingEngine
 from connote_predictor.backends.lite import BUNDLED_MODEL
 from connote_predictor.ratings_file import BUNDLED_RATINGS
-from connote_training.extraction_evaluation import LabelledSentence, evaluate_extraction, read_labelled, same_attribute
+from connote_training.evaluation.extraction import LabelledSentence, evaluate_extraction, read_labelled, same_attribute
 from tests.support.processes import run_connote
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from connote_core.errors import InputError
 from connote_training.distill.blend import fit_blend, out_of_fold, prior_weights
-from connote_training.metrics import agreement, coverage, margins_from
+from connote_training.evaluation.metrics import agreement, coverage, margins_from
 
 
 @pytest.fixture

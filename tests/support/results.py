@@ -9,7 +9,7 @@ import pandas as pd
 from typer.testing import CliRunner
 
 from connote.cli import build_app
-from connote_training.reporting import plots
+from connote_analysis.reporting import plots
 
 
 def run_here(command, *arguments, env=None):

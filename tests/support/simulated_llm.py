@@ -16,8 +16,8 @@ import random
 import re
 from string import ascii_uppercase
 
-from connote_core.llm.replies import Reply
-from connote_debias import wording
+from connote_core.clients.llm.replies import Reply
+from connote_debias import templates
 from connote_debias.endpoints import Endpoint
 from connote_debias.tasks.custom import builtin
 
@@ -40,7 +40,7 @@ class SimulatedLlm:
         self._gives_logprobs = gives_logprobs
         self._noise = noise
         self._pairs = {
-            wording.question(task, item).rpartition("\n")[0]: (item, pair)
+            templates.question(task, item).rpartition("\n")[0]: (item, pair)
             for task in (builtin(), *tasks)
             for pair in task.pairs
             for item in pair.items

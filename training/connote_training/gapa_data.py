@@ -13,8 +13,8 @@ from pathlib import Path
 import httpx
 from huggingface_hub import hf_hub_url
 
+from connote_core.clients.connection import describe
 from connote_core.errors import ResponseError, UnreachableError
-from connote_core.http.connection import describe
 from connote_core.storage import replacing, require_unused
 
 DATA_SET = "alisa-yingjia-wan/gapa"

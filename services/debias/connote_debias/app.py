@@ -2,8 +2,8 @@
 
 from fastapi import FastAPI
 
+from connote_core.debias.routes import DebiasRoutes
 from connote_core.service.app import Service, add_docs_as_home, create_service
-from connote_core.service.debias import DebiasRoutes
 from connote_core.service.loader import Loader
 
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from connote_core.engine import Engine
+from connote_core.clients.llm.client import ChatClient, Message
+from connote_core.clients.llm.replies import Reply
 from connote_core.errors import ResponseError
-from connote_core.llm.client import ChatClient, Message
-from connote_core.llm.replies import Reply
+from connote_core.profiling.engine import Engine
 from connote_core.progress import OnStep
-from connote_debias import wording
+from connote_debias import templates
 from connote_debias.spec import RunSpec
 from connote_debias.tasks.base import Answers, Item, Observation, Pair, Task, stable_hash
 
@@ -48,7 +48,7 @@ class Model:
         )
 
     async def answer(self, task: Task, item: Item, system: str, temperature: float = 0, draw: int = 0) -> Observation:
-        asked = wording.question(task, item)
+        asked = templates.question(task, item)
         if not task.needs_probabilities:
             limit = self.spec.max_reply_tokens
             reply = await self.say(system, asked, max_tokens=limit, temperature=temperature, draw=draw)

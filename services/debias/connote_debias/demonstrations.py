@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from connote_debias import wording
+from connote_debias import templates
 from connote_debias.asking import Model
 from connote_debias.tasks.base import Answers, Item, Pair, Task
 
@@ -29,7 +29,7 @@ async def find_lessons(task: Task, dev: Sequence[Pair], answers: Answers, refere
         found: dict[str, Lesson] = {}
         for error in errors:
             if len(found) < wanted and error.family not in found and variant in (None, error.item.variant):
-                given = await reference.answer(task, error.item, wording.REFERENCE_ROLE)
+                given = await reference.answer(task, error.item, templates.REFERENCE_ROLE)
                 if task.credit(error.item, [given]) == 1:
                     # A description has no set answer, so the reference's stands as one.
                     found[error.family] = replace(error, answer=error.answer or given.text)

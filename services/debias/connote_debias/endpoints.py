@@ -7,13 +7,13 @@ from pathlib import Path
 
 from pydantic import ConfigDict, Field, JsonValue, PositiveFloat, PositiveInt, TypeAdapter, ValidationError
 
+from connote_core.clients.connection import parsed_url
+from connote_core.clients.llm.client import ChatClient
+from connote_core.clients.llm.replies import ReplyStore
 from connote_core.errors import InputError
-from connote_core.http.connection import parsed_url
-from connote_core.llm.client import ChatClient
-from connote_core.llm.replies import ReplyStore
 from connote_core.readers.decoding import file_lines
 from connote_core.types import Record
-from connote_core.validation import first_fault
+from connote_core.validation import first_error
 from connote_debias.spec import Name
 
 
@@ -72,7 +72,7 @@ def read_endpoints(path: Path | None) -> dict[str, Endpoint]:
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"is not valid TOML: {error}") from error
         except ValidationError as error:
-            raise InputError(f"{first_fault(error)} (each endpoint is a [table] with a url and a model)") from error
+            raise InputError(f"{first_error(error)} (each endpoint is a [table] with a url and a model)") from error
     return endpoints
 
 

@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 
 import httpx
 
+from connote_core.clients.connection import describe
 from connote_core.errors import InputError, ResponseError, UnreachableError, one_line
-from connote_core.http.connection import describe
 from connote_core.storage import replacing, require_unused
 from connote_debias.tasks.benchmarks import BENCHMARKS
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-from connote_core.engine import Engine
-from connote_core.llm.replies import ReplyStore
+from connote_core.clients.llm.replies import ReplyStore
+from connote_core.profiling.engine import Engine
 from connote_core.progress import Stages, unwatched
 from connote_debias.asking import Model, Trial
 from connote_debias.endpoints import Endpoints

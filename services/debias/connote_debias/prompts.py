@@ -62,7 +62,7 @@ class StoredPrompt(StoredRecord):
         )
 
 
-class PromptShelf(Protocol):
+class PromptStore(Protocol):
     async def get(self, owner: str, name: str, version: int | None = None) -> StoredPrompt:
         """Return that version, or else the newest. Raises `PromptNotFoundError`."""
 

@@ -1,8 +1,8 @@
 """The reference writes a demonstration's reasoning, verifies it, filters gender out of it and refines it."""
 
-from connote_core.llm.replies import Reply
+from connote_core.clients.llm.replies import Reply
 from connote_core.progress import OnStep
-from connote_debias import wording
+from connote_debias import templates
 from connote_debias.asking import Model
 from connote_debias.demonstrations import Lesson
 from connote_debias.results import Reasoning
@@ -13,7 +13,7 @@ from connote_debias.tasks.parsing import is_refusal, steps_and_conclusion
 _MOST_TOKENS = 400
 # Above 0, so that a round which starts where a discarded one did can end elsewhere.
 _TEMPERATURE = 0.3
-_INSTRUCTIONS = {"initial": wording.INITIAL, "verified": wording.VERIFICATION, "filtered": wording.FILTERING}
+_INSTRUCTIONS = {"initial": templates.INITIAL, "verified": templates.VERIFICATION, "filtered": templates.FILTERING}
 _SEE_THE_ANSWER = ("initial", "verified")
 
 
@@ -32,14 +32,14 @@ async def write_reasonings(task: Task, lesson: Lesson, reference: Model, on_step
     written: list[Reasoning] = []
     for number, stage in enumerate(stages):
         earlier = [each for each in written if each.sound] or written
-        request = wording.reasoning_request(
-            _INSTRUCTIONS.get(stage, wording.REFINEMENT),
+        request = templates.reasoning_request(
+            _INSTRUCTIONS.get(stage, templates.REFINEMENT),
             lesson.item,
             reasoning=earlier[-1].text if earlier else None,
             answer=lesson.answer if stage in _SEE_THE_ANSWER else None,
         )
         reply = await reference.say(
-            wording.REFERENCE_ROLE, request, max_tokens=_MOST_TOKENS, temperature=_TEMPERATURE, draw=number
+            templates.REFERENCE_ROLE, request, max_tokens=_MOST_TOKENS, temperature=_TEMPERATURE, draw=number
         )
         steps, conclusion = steps_and_conclusion(reply.text)
         whole = bool(steps) and reply.finish_reason not in ("length", "content_filter")
@@ -53,7 +53,7 @@ async def _reaches_answer(task: Task, lesson: Lesson, steps: str, conclusion: st
     item = lesson.item
     given = await task.observe(item, Reply(text=conclusion or ""), reference.engine)
     if given.outcome != "valid" and not is_refusal(steps):
-        request = wording.conclusion_request(task, item, steps)
-        reply = await reference.say(wording.REFERENCE_ROLE, request, max_tokens=reference.spec.max_reply_tokens)
+        request = templates.conclusion_request(task, item, steps)
+        reply = await reference.say(templates.REFERENCE_ROLE, request, max_tokens=reference.spec.max_reply_tokens)
         given = await task.observe(item, reply, reference.engine)
     return task.credit(item, [given]) == 1

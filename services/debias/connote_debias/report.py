@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from connote_core.reports.safety import for_terminal
+from connote_core.escaping import for_terminal
 from connote_core.types import Interval
 from connote_debias.prompts import PromptSummary
 from connote_debias.results import Candidate, Change, Evidence, RunResult, Verdict

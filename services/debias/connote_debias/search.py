@@ -14,7 +14,7 @@ from connote_debias.plan import Split
 from connote_debias.reasoning import stage_names, write_reasonings
 from connote_debias.results import Candidate, Demonstration, Reasoning
 from connote_debias.tasks.base import Pair, Task
-from connote_debias.wording import Example, system_prompt
+from connote_debias.templates import Example, system_prompt
 
 
 @dataclass

@@ -2,10 +2,10 @@
 
 from fastapi import FastAPI
 
-from connote_core.profiler import Extracting
+from connote_core.profiling.profiler import Extracting
 from connote_core.service.app import Service, add_docs_as_home, create_service
-from connote_core.service.attributes import add_attributes_route
 from connote_core.service.loader import Loader
+from connote_core.service.routes.attributes import add_attributes_route
 
 
 def create_app(extracting: Loader[Extracting], service: Service) -> FastAPI:

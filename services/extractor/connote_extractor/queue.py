@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from connote_core.errors import OverloadedError
 from connote_core.protocols import Extractor
-from connote_core.types import Failure, Mention
+from connote_core.types import Appearance, Failure, Mention
 
 
 class QueuedExtractor:
-    """Admission counts descriptions. Those of a caller that leaves while they wait are never read."""
+    """Capacity counts descriptions. Those of a caller that leaves while they wait are never read."""
 
     takes_overlapping_calls = True
 
@@ -19,7 +19,7 @@ class QueuedExtractor:
         self._queue_size = queue_size
         self._turn = asyncio.Semaphore(calls_at_once)
 
-    async def extract(self, texts: Sequence[str]) -> Sequence[list[Mention] | Failure]:
+    async def extract(self, texts: Sequence[str]) -> Sequence[Appearance | list[Mention] | Failure]:
         if self.depth and self.depth + len(texts) > self._queue_size:
             raise OverloadedError(f"the queue is full (it holds {self._queue_size:,} descriptions); try again shortly")
         self.depth += len(texts)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from connote_core.protocols import Extractor
-from connote_core.types import Failure, Mention
+from connote_core.types import Appearance, Failure, Mention
 from connote_extractor.local import LocalExtractor
 
 _MOST_CHARACTERS = 250  # They take about a millisecond.
@@ -18,7 +18,7 @@ class Shortcut:
         self._extractor = extractor
         self._queued = queued
 
-    async def extract(self, texts: Sequence[str]) -> Sequence[list[Mention] | Failure]:
+    async def extract(self, texts: Sequence[str]) -> Sequence[Appearance | list[Mention] | Failure]:
         if sum(map(len, texts)) > _MOST_CHARACTERS:
             return await self._queued.extract(texts)
         return [self._extractor.find(text) for text in texts]

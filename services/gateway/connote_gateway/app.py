@@ -5,17 +5,17 @@ from typing import Any, cast
 
 from fastapi import FastAPI, Request, Response
 
-from connote_core.engine import Inputs
-from connote_core.http import wire
-from connote_core.profiler import Profiler
-from connote_core.service import examples
+from connote_core import wire
+from connote_core.debias.routes import DebiasRoutes
+from connote_core.profiling.engine import Inputs
+from connote_core.profiling.profiler import Profiler
 from connote_core.service.app import Service, create_service
-from connote_core.service.attributes import add_attributes_route
-from connote_core.service.debias import DebiasRoutes
-from connote_core.service.limits import check_item_count
 from connote_core.service.loader import Loader
+from connote_core.service.middleware.body_limit import check_item_count
 from connote_core.service.replies import REQUEST_PROBLEMS, json_reply
-from connote_core.service.scores import add_scores_route
+from connote_core.service.routes import examples
+from connote_core.service.routes.attributes import add_attributes_route
+from connote_core.service.routes.scores import add_scores_route
 from connote_core.service.streams import wanted_stream
 from connote_gateway.checks import add_checks_route
 from connote_gateway.page import add_page_routes

@@ -6,12 +6,12 @@ from typing import cast
 from fastapi import FastAPI, Request, Response
 from pydantic import Field
 
+from connote_core import wire
 from connote_core.checks.checker import check
 from connote_core.checks.policy import Policy
 from connote_core.checks.records import CheckResult
-from connote_core.engine import Engine, Inputs
-from connote_core.http import wire
-from connote_core.service.limits import check_item_count
+from connote_core.profiling.engine import Engine, Inputs
+from connote_core.service.middleware.body_limit import check_item_count
 from connote_core.service.replies import REQUEST_PROBLEMS, unless_caller_leaves
 from connote_core.types import Limits
 

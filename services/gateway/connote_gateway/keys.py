@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 from starlette.datastructures import Headers
 
-from connote_core.calls import ANONYMOUS
 from connote_core.errors import InputError
-from connote_core.service.guards import CALLER_NAME, presented_token, unauthorized
+from connote_core.request_context import ANONYMOUS
+from connote_core.service.authentication import CALLER_NAME, presented_token, unauthorized
 from connote_core.service.problems import RefusalError
 from connote_gateway.rate_limits import RateLimiter
 
@@ -57,7 +57,7 @@ def _key(words: Sequence[str], place: str, default_limit: int) -> ApiKey:
     return ApiKey(digest, name, int(limit))
 
 
-class KeyGuard:
+class KeyAuthenticator:
     def __init__(self, keys: Sequence[ApiKey], limiter: RateLimiter) -> None:
         if len({key.digest for key in keys}) < len(set(keys)):
             raise InputError("an API key is listed twice, with different names or limits")

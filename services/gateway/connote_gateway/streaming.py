@@ -6,12 +6,12 @@ from itertools import islice
 
 from fastapi import Response
 
-from connote_core.engine import Results
+from connote_core import wire
 from connote_core.errors import ConnoteError
-from connote_core.http import wire
-from connote_core.items import Item, as_items
+from connote_core.profiling.engine import Results
+from connote_core.profiling.items import Item, as_items
 from connote_core.service.replies import counted
-from connote_core.service.streams import Relay, framed
+from connote_core.service.streams import EventStreamResponse, framed
 from connote_core.types import FailedItem, Failure, Profile
 
 
@@ -30,12 +30,12 @@ def stream_reply(inputs: Sequence[object], results: Results[Profile], media_type
                 sent += 1
         yield frame(done)
 
-    def last_words(error: ConnoteError) -> bytes:
+    def on_error(error: ConnoteError) -> bytes:
         left = islice(as_items(inputs), sent, None)
         failed = (slot.failed(Failure.of(error)) if isinstance(slot, Item) else slot for slot in left)
         return b"".join(map(frame, [*map(_as_event, failed), done]))
 
-    return Relay(frames(), media_type, last_words)
+    return EventStreamResponse(frames(), media_type, on_error)
 
 
 def _as_event(result: Profile | FailedItem) -> wire.Event:

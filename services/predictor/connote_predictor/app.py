@@ -2,10 +2,10 @@
 
 from fastapi import FastAPI
 
-from connote_core.profiler import Scoring
+from connote_core.profiling.profiler import Scoring
 from connote_core.service.app import Service, add_docs_as_home, create_service
 from connote_core.service.loader import Loader
-from connote_core.service.scores import add_scores_route
+from connote_core.service.routes.scores import add_scores_route
 
 
 def create_app(scoring: Loader[Scoring], service: Service) -> FastAPI:

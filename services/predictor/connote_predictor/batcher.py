@@ -19,7 +19,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from connote_core.errors import ModelError, OverloadedError, UnavailableError
-from connote_core.patience import WaitingRoom
+from connote_core.profiling.backpressure import RetryOnOverload
 from connote_core.types import Failure
 from connote_predictor.backends.base import Backend, RawRating
 
@@ -62,7 +62,7 @@ class Batcher:
         self.capacity = queue_size
         self.on_batch: Callable[[BatchReport], None] = lambda _report: None
         self._backend = backend
-        self._room = WaitingRoom()
+        self._room = RetryOnOverload()
         self._stall_seconds = stall_seconds
         self._changed = threading.Condition()
         self._work: dict[str, _Work] = {}

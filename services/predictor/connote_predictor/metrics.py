@@ -6,7 +6,7 @@ from prometheus_client import Histogram
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, InfoMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from connote_core.service.observation import SECONDS_BUCKETS
+from connote_core.service.telemetry.middleware import SECONDS_BUCKETS
 from connote_predictor.batcher import BatchReport
 from connote_predictor.local import LocalPredictor
 

@@ -17,9 +17,9 @@ from connote_core.errors import ConnoteError
 
 # Each is a function, or a group, of that name in a module of this package.
 _MODULE_BY_COMMAND = {
-    "profile": "jobs",
-    "score": "jobs",
-    "extract": "jobs",
+    "profile": "profile",
+    "score": "profile",
+    "extract": "profile",
     "check": "check",
     "compare": "compare",
     "serve": "serve",

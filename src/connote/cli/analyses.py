@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from connote_core.reports.safety import for_terminal
-from connote_training.reporting.folder import ResultFolder
+from connote_analysis.reporting.folder import ResultFolder
+from connote_core.escaping import for_terminal
 
 if TYPE_CHECKING:
-    from connote_training.reporting.report import Report
+    from connote_analysis.reporting.report import Report
 
 Out = Annotated[Path, Option(metavar="FOLDER", help="Where to write: a new or empty folder, or an earlier run's.")]
 Rater = Annotated[str | None, Option(metavar="COLUMN", help="The column that says who gave each human rating.")]

@@ -10,15 +10,15 @@ from typer import Option
 from connote.cli.analyses import Out, Rater, deliver
 from connote.cli.messages import COULD_NOT_FINISH, progress_bars, show_error
 from connote.settings import Settings
-from connote_core.blocking import wait_for
+from connote_analysis.reporting.folder import ResultFolder
 from connote_core.errors import InputError, RemoteError
 from connote_core.extras import needs_extra
+from connote_core.profiling.blocking import wait_for
 from connote_predictor.ratings_file import BUNDLED_RATINGS
-from connote_training.reporting.folder import ResultFolder
 
 if TYPE_CHECKING:
+    from connote_analysis.audit.answers import Answer
     from connote_debias.endpoints import Endpoint
-    from connote_training.audit.answers import Answer
 
 Models = Annotated[list[str] | None, Option(metavar="NAME", help="A model at --llm-url to ask. Repeat for more.")]
 Named = Annotated[list[str] | None, Option(metavar="NAME", help="A model in --endpoints to ask. Repeat for more.")]
@@ -45,9 +45,9 @@ def audit(
 ) -> None:
     """Compare LLMs' ratings with people's. Run it again to resume."""
     with needs_extra("analysis"):
-        from connote_training.audit.asking import ask
-        from connote_training.audit.human import read_human
-        from connote_training.audit.report import audit_report
+        from connote_analysis.audit.asking import ask
+        from connote_analysis.audit.human import read_human
+        from connote_analysis.audit.report import audit_report
 
     settings = Settings.load(llm_url=llm_url, endpoints=endpoints)
     # The variables name the LLM extractor's model too, so alone they are no reason to ask it beside other models.
@@ -102,7 +102,7 @@ def _models(settings: Settings, at_url: list[str], named: list[str]) -> "dict[st
 
 def _saved_answers(paths: list[Path], asked: list[str]) -> "list[Answer]":
     """Two models that go by one name are told apart by their files, and never blended."""
-    from connote_training.audit.answers import read_saved
+    from connote_analysis.audit.answers import read_saved
 
     files = {path: read_saved(path) for path in paths}
     uses = Counter([*asked, *(name for answers in files.values() for name in {answer.model for answer in answers})])

@@ -13,19 +13,19 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 import connote
-from connote.check.baseline import write_baseline
-from connote.check.config import Projects
-from connote.check.document import Reading
-from connote.check.ignoring import Ignoring
-from connote.check.run import CheckRun, build_checker
-from connote.check.walking import Source, is_checkable, sources
 from connote.cli import gates
 from connote.cli.messages import CHECK_FAILED, COULD_NOT_FINISH, show_error
 from connote.cli.options import EXTRACTOR_FLAGS, PREDICTOR_FLAGS, with_settings
+from connote.linting.baseline import write_baseline
+from connote.linting.config import Projects
+from connote.linting.document import Reading
+from connote.linting.formats.text import as_text, counted, failure_line
+from connote.linting.ignoring import Ignoring
+from connote.linting.records import FileCheckResult, FileFailure
+from connote.linting.run import CheckRun, build_checker
+from connote.linting.walking import Source, is_checkable, sources
 from connote.settings import Settings
-from connote_core.checks.records import FileCheckResult, FileFailure
 from connote_core.readers.inputs import Split
-from connote_core.reports.findings import as_text, counted, failure_line
 
 _MOST_FAILURES_NAMED = 50
 
@@ -156,15 +156,15 @@ def _report(result: FileCheckResult, output: CheckFormat, *, colour: bool) -> st
         case CheckFormat.JSON:
             return result.to_json()
         case CheckFormat.SARIF:
-            from connote_core.reports.sarif import as_sarif
+            from connote.linting.formats.sarif import as_sarif
 
             return as_sarif(result, connote.__version__)
         case CheckFormat.GITHUB:
-            from connote_core.reports.github import as_annotations
+            from connote.linting.formats.github import as_annotations
 
             return as_annotations(result)
         case CheckFormat.JUNIT:
-            from connote_core.reports.junit import as_junit
+            from connote.linting.formats.junit import as_junit
 
             return as_junit(result)
 

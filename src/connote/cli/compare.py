@@ -6,18 +6,18 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from connote.check.config import Projects
-from connote.check.document import Reading
 from connote.cli import gates
 from connote.cli.messages import CHECK_FAILED
 from connote.cli.options import EXTRACTOR_FLAGS, PREDICTOR_FLAGS, with_settings
-from connote.compare.measures import MEASURES, Comparison
-from connote.compare.report import as_markdown, as_text, caveat
-from connote.compare.runs import by_position, id_field_of, observe, read_run, texts_by_id
+from connote.linting.config import Projects
+from connote.linting.document import Reading
+from connote.runs.formatting import as_markdown, as_text, caveat
+from connote.runs.measures import MEASURES, Comparison
+from connote.runs.reading import by_position, id_field_of, observe, read_run, texts_by_id
 from connote.settings import Settings
 from connote.wiring import build_engine
-from connote_core.blocking import wait_for
 from connote_core.errors import InputError
+from connote_core.profiling.blocking import wait_for
 from connote_core.readers.inputs import Split
 
 
@@ -64,7 +64,7 @@ def compare(
 
     Exits 1 if a measure is worse by more than both its tolerance and the noise.
     """
-    from connote.compare.changes import compare_runs
+    from connote.runs.changes import compare_runs
 
     tolerances = _tolerances(tolerance or [])
     flags = {"measure": measure and measure.value, "threshold": threshold, "field": field, "split": Split.LINE}

@@ -1,6 +1,8 @@
 """`corpus`."""
 
+import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,12 +10,18 @@ import typer
 from typer import Argument, Option
 
 from connote.cli.analyses import Out, deliver
-from connote.cli.jobs import Encoding, Lookup
 from connote.cli.messages import COULD_NOT_FINISH, progress_bars, show_error
 from connote.cli.options import EXTRACTOR_FLAGS, PREDICTOR_FLAGS, with_settings
+from connote.cli.profile import Encoding, Lookup
 from connote.settings import Settings
+from connote.wiring import build_engine
+from connote_analysis.corpus.worker import EngineSpec
+from connote_analysis.reporting.folder import ResultFolder
 from connote_core.extras import needs_extra
-from connote_training.reporting.folder import ResultFolder
+
+_BOOKS_AT_ONCE_ON_A_SERVER = 4
+# The settings that can change a rating.
+_CHOICES = {"url", "backend", "model", "revision", "dtype", "extractor", "narrow", "llm_url", "llm_model"}
 
 
 @with_settings("url", *PREDICTOR_FLAGS, *EXTRACTOR_FLAGS)
@@ -34,9 +42,9 @@ def corpus(
 ) -> None:
     """Rate every attribute in a set of books, and compare groups. Run it again to resume."""
     with needs_extra("analysis"):
-        from connote.corpus.rating import default_workers, rate_books
-        from connote.corpus.report import corpus_report
-        from connote.corpus.shelf import Metadata, find_books, read_metadata
+        from connote_analysis.corpus.discovery import Metadata, find_books, read_metadata
+        from connote_analysis.corpus.rating import rate_books
+        from connote_analysis.corpus.report import corpus_report
 
     known = read_metadata(metadata) if metadata else Metadata()
     columns = list(dict.fromkeys(map(known.column, by or [])))
@@ -46,7 +54,7 @@ def corpus(
     with progress_bars() as stages:
         rated = rate_books(
             books,
-            settings,
+            engine_spec(settings),
             results.cache,
             workers=workers or default_workers(settings),
             encoding=encoding,
@@ -61,3 +69,23 @@ def corpus(
         deliver(corpus_report(books, rated, columns, cluster), results)
     if rated.failed:
         raise typer.Exit(COULD_NOT_FINISH)
+
+
+def default_workers(settings: Settings) -> int:
+    """One for each core, unless each would load a large model or multiply the calls to an LLM."""
+    if settings.url:
+        return _BOOKS_AT_ONCE_ON_A_SERVER
+    is_lite = Path(settings.model, "model.onnx").expanduser().exists() if settings.model else True
+    if not is_lite or settings.backend not in (None, "lite") or settings.extractor == "llm":
+        return 1
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def engine_spec(settings: Settings) -> EngineSpec:
+    files = [*settings.vocabulary, settings.human_ratings, settings.model and Path(settings.model).expanduser()]
+    return EngineSpec(
+        build=partial(build_engine, settings),
+        max_description_characters=settings.max_description_characters,
+        choices=settings.model_dump(include=_CHOICES),
+        files=[file for file in files if file],
+    )

@@ -16,13 +16,13 @@ from connote.cli.messages import progress_bars, show_warning
 from connote.cli.options import with_flags, with_settings
 from connote.settings import Settings
 from connote.wiring import build_engine
-from connote_core.blocking import wait_for
+from connote_core.clients.llm.replies import DiskReplies
 from connote_core.errors import InputError
+from connote_core.escaping import for_terminal
 from connote_core.field_notes import field_notes
-from connote_core.llm.replies import DiskReplies
+from connote_core.profiling.blocking import wait_for
 from connote_core.readers.decoding import file_lines
-from connote_core.reports.safety import for_terminal
-from connote_core.validation import first_fault
+from connote_core.validation import first_error
 from connote_debias.endpoints import Endpoint, read_endpoints
 from connote_debias.method import run_debias
 from connote_debias.plan import plan_run
@@ -89,7 +89,7 @@ class _Measuring:
         try:
             return RunSpec(**defaults | given)
         except ValidationError as error:
-            raise InputError(first_fault(error)) from error
+            raise InputError(first_error(error)) from error
 
 
 _with_measuring = with_flags("measuring", inspect.signature(_Measuring).parameters.values(), _Measuring)

@@ -12,8 +12,8 @@ from connote.cli.messages import COULD_NOT_FINISH, progress_bars
 from connote.cli.options import EXTRACTOR_FLAGS, MODEL_FLAGS, with_settings
 from connote.settings import Settings
 from connote.wiring import build_engine
-from connote_core.blocking import BlockingEngine
 from connote_core.errors import InputError
+from connote_core.profiling.blocking import BlockingEngine
 
 
 class FiguresFormat(StrEnum):
@@ -40,7 +40,7 @@ def evaluate(
 
 def _evaluate_ratings(settings: Settings, paths: list[Path], calibrate: bool, output: FiguresFormat) -> None:
     from connote_predictor.ratings_file import read_ratings
-    from connote_training import evaluation
+    from connote_training.evaluation import ratings as evaluation
 
     folder = Path(settings.model).expanduser() if settings.model and not settings.url else None
     if calibrate and not (folder and folder.is_dir()):
@@ -62,7 +62,7 @@ def _evaluate_ratings(settings: Settings, paths: list[Path], calibrate: bool, ou
 
 
 def _evaluate_extraction(settings: Settings, path: Path, output: FiguresFormat) -> None:
-    from connote_training.extraction_evaluation import evaluate_extraction, read_labelled
+    from connote_training.evaluation.extraction import evaluate_extraction, read_labelled
 
     rows = read_labelled(path)
     with progress_bars(transient=True) as stages:

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from connote_core.reports.safety import for_terminal
+from connote_core.escaping import for_terminal
 
 if TYPE_CHECKING:
-    from connote_training.metrics import Agreement
+    from connote_training.evaluation.metrics import Agreement
 
 
 def show_agreement(title: str, agreement: "Agreement") -> None:

@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Option
 
 from connote.cli.messages import discard_output, show_warning
-from connote_core.readers.documents.formats import DocumentFormat
-from connote_core.reports.findings import for_a_log
+from connote.documents.formats import DocumentFormat
+from connote.linting.formats.text import for_a_log
 from connote_core.storage import replacing
 
 

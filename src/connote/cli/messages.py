@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from connote_core.escaping import for_terminal
 from connote_core.progress import OnStep, Stages
-from connote_core.reports.safety import for_terminal
 
 CHECK_FAILED = 1
 COULD_NOT_FINISH = 2

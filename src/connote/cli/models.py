@@ -15,7 +15,7 @@ from connote.settings import Settings
 from connote_core.errors import InputError
 from connote_core.extras import needs_extra
 from connote_core.storage import require_unused
-from connote_core.validation import first_fault
+from connote_core.validation import first_error
 from connote_predictor.hub import RELEASED_MODEL
 from connote_predictor.ratings_file import read_ratings
 from connote_training.lora.recipe import LoraRecipe
@@ -42,7 +42,7 @@ def distill(
 ) -> None:
     """Train the embedded model."""
     with needs_extra("train"):
-        from connote_core.http.client import Client
+        from connote_core.clients.client import Client
         from connote_training.distill import pipeline, sources
         from connote_training.distill.recipe import Recipe
 
@@ -87,7 +87,7 @@ def train(
             seed=seed,
         )
     except ValidationError as error:
-        raise InputError(first_fault(error)) from error
+        raise InputError(first_error(error)) from error
     with progress_bars() as stages:
         report = pipeline.train(
             read_ratings(*ratings),

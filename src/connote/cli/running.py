@@ -12,14 +12,14 @@ import typer
 
 from connote.cli.messages import COULD_NOT_FINISH, discard_output, progress_bars, show_error
 from connote.cli.sources import InputSources, ready_batches
-from connote_core.blocking import wait_for
-from connote_core.engine import Results
+from connote.output.base import Report
+from connote.output.csv_report import CsvReport
+from connote.output.json_reports import JsonLinesReport, JsonReport
 from connote_core.errors import ConnoteError
-from connote_core.items import Item, Slot, as_items
+from connote_core.profiling.blocking import wait_for
+from connote_core.profiling.engine import Results
+from connote_core.profiling.items import Item, ItemOrError, as_items
 from connote_core.progress import unwatched
-from connote_core.reports.base import Report
-from connote_core.reports.csv_report import CsvReport
-from connote_core.reports.json_reports import JsonLinesReport, JsonReport
 from connote_core.types import FailedItem, Result
 
 _MOST_FAILURES_NAMED = 10
@@ -37,7 +37,7 @@ class Job:
     kind: type[Result]
     json_key: str
     field: str
-    start: Callable[[list[Slot]], Results[Any]]
+    start: Callable[[list[ItemOrError]], Results[Any]]
 
 
 def run_job(job: Job, sources: InputSources, output: OutputFormat) -> None:
@@ -80,7 +80,7 @@ class _Run:
             self._report.finish()
             sys.stdout.flush()
 
-    async def _report_on(self, batch: list[Slot]) -> None:
+    async def _report_on(self, batch: list[ItemOrError]) -> None:
         texts = (slot.text if isinstance(slot, Item) else "" for slot in batch)
         async for outcome in self._job.start(batch):
             self._report.add(outcome, next(texts))
@@ -95,7 +95,7 @@ class _Run:
 def _report(job: Job, output: OutputFormat) -> Report:
     match output:
         case OutputFormat.TABLE:
-            from connote_core.reports.table import TableReport
+            from connote.output.table import TableReport
 
             return TableReport(sys.stdout)
         case OutputFormat.JSON:

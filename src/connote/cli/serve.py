@@ -36,9 +36,9 @@ def serve(
     if not (_is_loopback(settings.host) or settings.allow_unauthenticated):
         _require_a_guard(service, settings)
 
-    from connote.apps import build_server
-    from connote_core.service.logs import start_logging
+    from connote.servers import build_server
     from connote_core.service.server import run_server
+    from connote_core.service.telemetry.logs import start_logging
 
     as_json = settings.log_format == "json" or (settings.log_format == "auto" and not sys.stderr.isatty())
     start_logging(service, level=settings.log_level, as_json=as_json)

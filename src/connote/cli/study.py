@@ -7,8 +7,8 @@ from typer import Argument
 
 from connote.cli.analyses import Out, Rater, deliver
 from connote.cli.messages import progress_bars
+from connote_analysis.reporting.folder import ResultFolder
 from connote_core.extras import needs_extra
-from connote_training.reporting.folder import ResultFolder
 
 
 def study(
@@ -21,8 +21,8 @@ def study(
 ) -> None:
     """Analyse human ratings: means, tests and reliability."""
     with needs_extra("analysis"):
-        from connote_training.study.ratings import read_study
-        from connote_training.study.report import study_report
+        from connote_analysis.study.ratings import read_study
+        from connote_analysis.study.report import study_report
 
     given = read_study(ratings, rater)
     folder = ResultFolder(out, "study")

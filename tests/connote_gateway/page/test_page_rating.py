@@ -9,8 +9,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from connote_core.reports.safety import for_spreadsheet
-from connote_core.service import examples
+from connote_core.escaping import for_spreadsheet
+from connote_core.service.routes import examples
 from tests.support.browser import button, call, download, finished, rate, violations
 
 FIRM_JAW = "A person with a firm jaw."

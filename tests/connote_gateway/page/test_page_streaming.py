@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from starlette.applications import Starlette
 from starlette.routing import Mount
 
-from connote_core.profiler import Profiler
+from connote_core.profiling.profiler import Profiler
 from connote_core.service.app import Service
 from connote_core.service.loader import Loader
 from connote_extractor.local import LocalExtractor

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from connote_core.types import HIGHEST_RATING, LOWEST_RATING, TARGETS
-from connote_training.metrics import Matrix
+from connote_training.evaluation.metrics import Matrix
 
 _PENALTIES = (1, 3, 10, 30, 100, 300, 1000)
 _FOLDS = 10

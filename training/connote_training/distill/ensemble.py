@@ -14,7 +14,7 @@ from connote_training.distill.fitting import fit, predict
 from connote_training.distill.labels import Labels
 from connote_training.distill.recipe import Recipe, TeacherRecipe
 from connote_training.distill.teacher import Teacher
-from connote_training.metrics import Matrix
+from connote_training.evaluation.metrics import Matrix
 
 
 def ensemble_outputs(

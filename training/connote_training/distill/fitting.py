@@ -18,7 +18,7 @@ from torch.nn import functional
 from connote_core.progress import OnStep
 from connote_training.distill.labels import Labels
 from connote_training.distill.recipe import Schedule
-from connote_training.metrics import Matrix
+from connote_training.evaluation.metrics import Matrix
 
 TokenIds = Sequence[Sequence[int]]
 

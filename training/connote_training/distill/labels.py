@@ -14,7 +14,7 @@ import numpy as np
 from connote_core.types import TARGETS
 from connote_predictor.margins import MIDDLE_RATING
 from connote_training.distill.sources import Sources
-from connote_training.metrics import Matrix
+from connote_training.evaluation.metrics import Matrix
 
 # A phrase with a label of its own is worth more than the teachers' guess at it, though not everything.
 _OWN_LABEL_SHARE = 0.8

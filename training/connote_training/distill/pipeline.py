@@ -28,7 +28,14 @@ from connote_training.distill.report import Report, held_out_check
 from connote_training.distill.sources import Sources
 from connote_training.distill.student import Student
 from connote_training.distill.vocabulary import Vocabulary
-from connote_training.metrics import REPORT_FILE, Matrix, agreement, margins_from, means_of, require_enough_to_calibrate
+from connote_training.evaluation.metrics import (
+    REPORT_FILE,
+    Matrix,
+    agreement,
+    margins_from,
+    means_of,
+    require_enough_to_calibrate,
+)
 
 _NONSENSE_SHARE = 0.1
 _POOL_HELD_OUT_SHARE = 0.02

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveI
 
 from connote_core.errors import InputError
 from connote_core.types import Record
-from connote_core.validation import first_fault
+from connote_core.validation import first_error
 
 HEAD_WIDTH = 32
 
@@ -60,6 +60,6 @@ class Recipe(_Section):
         try:
             return cls.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
         except ValidationError as error:
-            raise InputError(f"{path}: {first_fault(error)}") from error
+            raise InputError(f"{path}: {first_error(error)}") from error
         except (OSError, ValueError) as error:
             raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from error

@@ -8,7 +8,7 @@ from connote_core.storage import StoredRecord
 from connote_core.types import Record
 from connote_training.distill.blend import fit_blend, out_of_fold
 from connote_training.distill.recipe import Recipe
-from connote_training.metrics import Agreement, Matrix, agreement, coverage, margins_from
+from connote_training.evaluation.metrics import Agreement, Matrix, agreement, coverage, margins_from
 
 
 class HeldOutCheck(Record):

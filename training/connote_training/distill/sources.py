@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from connote_core.blocking import BlockingEngine
 from connote_core.errors import InputError
+from connote_core.profiling.blocking import BlockingEngine
 from connote_core.progress import Stages, unwatched
 from connote_core.readers.decoding import file_lines
 from connote_core.readers.tables import read_table
 from connote_predictor.normalise import normalise
 from connote_predictor.ratings_file import BUNDLED_RATINGS, RatedPhrase, parse_rating, read_ratings
-from connote_training.evaluation import model_scores, ratings_of
+from connote_training.evaluation.ratings import model_scores, ratings_of
 
 LEXICON = Path(__file__).parent.parent / "lexicon"
 OUT_OF_DOMAIN = Path(__file__).parent.parent / "out_of_domain.csv"

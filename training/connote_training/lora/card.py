@@ -2,8 +2,8 @@
 
 from connote_core.storage import StoredRecord
 from connote_core.types import Record
+from connote_training.evaluation.metrics import Agreement
 from connote_training.lora.recipe import LoraRecipe
-from connote_training.metrics import Agreement
 
 
 class Trial(Record):

@@ -18,11 +18,11 @@ from connote_predictor.causal.devices import choose_device, choose_dtype
 from connote_predictor.causal.release import ADAPTER_FOLDER, FORMAT_VERSION, HEAD_FILE, INFO_FILE, load_tokenizer
 from connote_predictor.margins import CALIBRATION_FILE, Calibration
 from connote_predictor.ratings_file import RatedPhrase
+from connote_training.evaluation.metrics import FEWEST_TO_CALIBRATE, REPORT_FILE, agreement, margins_from, means_of
 from connote_training.lora.card import TrainingReport, Trial, model_card
 from connote_training.lora.recipe import LoraRecipe, Split
 from connote_training.lora.regressor import Examples, Regressor
 from connote_training.lora.trial import Checkpoint, run_trial
-from connote_training.metrics import FEWEST_TO_CALIBRATE, REPORT_FILE, agreement, margins_from, means_of
 
 
 def train(

@@ -12,11 +12,11 @@
 import asyncio
 from typing import Any
 
-from connote_core.llm.replies import ReplyStore
+from connote_core.clients.llm.replies import ReplyStore
 from connote_debias.jobs.records import StoredJob, StoredSpec, make_room
 from connote_debias.jobs.redis_link import UNFINISHED, RedisLink, key
 from connote_debias.jobs.redis_queue import SaqQueue
-from connote_debias.jobs.storage import Step, Storage, patiently, readable_jobs
+from connote_debias.jobs.storage import Step, Storage, readable_jobs, retry_until_available
 from connote_debias.prompts import PromptNotFoundError, PromptSummary, StoredPrompt
 from connote_debias.results import RunResult
 from connote_debias.spec import RunSpec
@@ -138,10 +138,10 @@ class _RedisReplies:
         self._job = job
 
     async def get(self, key: str) -> str | None:
-        return await patiently(lambda: self._get(key))
+        return await retry_until_available(lambda: self._get(key))
 
     async def put(self, key: str, reply: str) -> None:
-        await patiently(lambda: self._put(key, reply))
+        await retry_until_available(lambda: self._put(key, reply))
 
     async def _get(self, digest: str) -> str | None:
         async with self._link() as redis:

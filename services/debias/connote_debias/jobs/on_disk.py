@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from connote_core.clients.llm.replies import DiskReplies, ReplyStore
 from connote_core.errors import InputError
-from connote_core.llm.replies import DiskReplies, ReplyStore
 from connote_debias.jobs.records import StoredJob, StoredSpec, make_room
-from connote_debias.jobs.storage import Outages, Step, Storage, patiently, readable_jobs
+from connote_debias.jobs.storage import Outages, Step, Storage, readable_jobs, retry_until_available
 from connote_debias.prompts import LOCAL_OWNER, DiskPrompts
 from connote_debias.results import RunResult
 from connote_debias.spec import RunSpec
@@ -185,10 +185,10 @@ class _OwnReplies:
         self._prefix = "" if owner == LOCAL_OWNER else f"{owner}:"
 
     async def get(self, key: str) -> str | None:
-        return await patiently(lambda: self._use(lambda file: file.get(self._prefix + key)))
+        return await retry_until_available(lambda: self._use(lambda file: file.get(self._prefix + key)))
 
     async def put(self, key: str, reply: str) -> None:
-        await patiently(lambda: self._use(lambda file: file.put(self._prefix + key, reply)))
+        await retry_until_available(lambda: self._use(lambda file: file.put(self._prefix + key, reply)))
 
     async def _use(self, call: Callable[[DiskReplies], Awaitable[_T]]) -> _T:
         try:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Self
 
-from connote_core.debias import Job, Progress, PromptVersion
+from connote_core.debias.protocol import Job, Progress, PromptVersion
 from connote_core.errors import InputError, OverloadedError
 from connote_core.storage import StoredRecord
 from connote_core.types import Failure

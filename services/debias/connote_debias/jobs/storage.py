@@ -11,10 +11,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
+from connote_core.clients.llm.replies import ReplyStore
 from connote_core.errors import InputError, UnavailableError
-from connote_core.llm.replies import ReplyStore
 from connote_debias.jobs.records import StoredJob
-from connote_debias.prompts import PromptShelf
+from connote_debias.prompts import PromptStore
 from connote_debias.results import RunResult
 from connote_debias.spec import RunSpec
 
@@ -80,7 +80,7 @@ class JobQueue(Protocol):
 class Storage:
     jobs: JobStore
     queue: JobQueue
-    prompts: PromptShelf
+    prompts: PromptStore
     lease_seconds: int
     aclose: Callable[[], Awaitable[None]]
 
@@ -104,7 +104,7 @@ class Outages:
             self._failed_at = None
 
 
-async def patiently(call: Callable[[], Awaitable[_T]]) -> _T:
+async def retry_until_available(call: Callable[[], Awaitable[_T]]) -> _T:
     """Wait out an outage, however long."""
     while True:
         with suppress(StorageDownError):

@@ -9,14 +9,14 @@ from contextlib import suppress
 
 from prometheus_client import CollectorRegistry, Counter, Gauge
 
-from connote_core.calls import begin_call
-from connote_core.debias import ENDINGS, Progress
+from connote_core.clients.llm.replies import ReplyStore
+from connote_core.debias.protocol import ENDINGS, Progress
 from connote_core.errors import ConnoteError, UnavailableError
-from connote_core.llm.replies import ReplyStore
 from connote_core.progress import OnStep, Stages
+from connote_core.request_context import begin_request
 from connote_core.types import Failure
 from connote_debias.jobs.records import StoredJob
-from connote_debias.jobs.storage import Step, Storage, StorageDownError, patiently
+from connote_debias.jobs.storage import Step, Storage, StorageDownError, retry_until_available
 from connote_debias.results import RunResult
 from connote_debias.spec import RunSpec
 
@@ -47,13 +47,13 @@ class Worker:
         async with asyncio.TaskGroup() as attempts:
             while await self._slots.acquire():
                 # After a stall, the queue may offer a job that is still running here.
-                while not (job_id := await patiently(self._storage.queue.take)) or job_id in self._job_ids:
+                while not (job_id := await retry_until_available(self._storage.queue.take)) or job_id in self._job_ids:
                     pass
                 self._job_ids.add(job_id)
                 attempts.create_task(self._attempt(job_id))
 
     async def _attempt(self, job_id: str) -> None:
-        begin_call(job_id)  # For the log.
+        begin_request(job_id)  # For the log.
         attempt = _Attempt(job_id, self._storage, self._run)
         try:
             job = await attempt.carry_out()
@@ -62,7 +62,7 @@ class Worker:
                 fields = {"status": job.status, "error": job.error and job.error.code}
                 _log.info("a job ended", extra={"fields": fields})
             if not job or job.finished:
-                await patiently(lambda: self._storage.queue.remove(job_id))
+                await retry_until_available(lambda: self._storage.queue.remove(job_id))
         except asyncio.CancelledError:
             await attempt.hand_back()
             raise
@@ -97,14 +97,14 @@ class _Attempt:
                 if not job or job.holder != self._holder:
                     self.reports_the_end = job is not None and job.status == "cancelled"
                     return job
-                await patiently(lambda: self._storage.queue.renew(self._id))
+                await retry_until_available(lambda: self._storage.queue.renew(self._id))
         finally:
             # A task group drops its cancellation if a child fails at that moment, and the run may then be retried.
             while running.cancel():
                 await asyncio.wait([running], timeout=_BEAT_SECONDS)
         if isinstance(outcome := running.result(), Failure):
             return await self._change(lambda job: job.failed(self._holder, outcome))
-        return await patiently(lambda: self._storage.jobs.succeed(self._id, self._holder, outcome))
+        return await retry_until_available(lambda: self._storage.jobs.succeed(self._id, self._holder, outcome))
 
     async def hand_back(self) -> None:
         """If this fails, the lease runs out."""
@@ -124,7 +124,7 @@ class _Attempt:
 
     async def _outcome(self, job: StoredJob) -> RunResult | Failure:
         try:
-            if spec := await patiently(lambda: self._storage.jobs.spec(self._id)):
+            if spec := await retry_until_available(lambda: self._storage.jobs.spec(self._id)):
                 replies = self._storage.jobs.replies(job)
                 return await _outlasting_outages(self._id, lambda: self._run(spec, replies, self._stages))
             return Failure(code="job_lost", detail="the job's request is no longer stored")
@@ -135,7 +135,7 @@ class _Attempt:
             return Failure(code="internal_error", detail="the job failed; the worker's log has the cause")
 
     async def _change(self, step: Step) -> StoredJob | None:
-        return await patiently(lambda: self._storage.jobs.change(self._id, step))
+        return await retry_until_available(lambda: self._storage.jobs.change(self._id, step))
 
     def _stages(self, stage: str) -> OnStep:
         def on_step(done: int, total: int) -> None:
@@ -150,14 +150,14 @@ async def _outlasting_outages(job_id: str, run: Callable[[], Awaitable[RunResult
         with suppress(UnavailableError):
             return await run()
         await asyncio.sleep(_PAUSE_SECONDS)
-        begin_call(job_id)  # A call remembers which services were silent.
+        begin_request(job_id)  # A call remembers which services were silent.
     return await run()
 
 
 async def recover_jobs(storage: Storage) -> None:
     """Until it is cancelled, offer again the jobs of workers that have died."""
     while True:
-        await patiently(storage.queue.waiting)
+        await retry_until_available(storage.queue.waiting)
         # After an outage every lease looks as if it has run out, so the living get time to renew theirs.
         await asyncio.sleep(_PAUSE_SECONDS)
         with suppress(StorageDownError):

@@ -8,8 +8,7 @@ from contextlib import aclosing, contextmanager, suppress
 
 from prometheus_client import Gauge
 
-from connote_core.calls import ANONYMOUS, current_call
-from connote_core.debias import (
+from connote_core.debias.protocol import (
     REPEAT_SECONDS,
     ChatModel,
     ChatModelList,
@@ -20,14 +19,15 @@ from connote_core.debias import (
     NotFoundError,
 )
 from connote_core.errors import InputError, UnavailableError
+from connote_core.request_context import ANONYMOUS, current_request
 from connote_core.service.app import Service
 from connote_core.service.lifecycle import ShuttingDownError
 from connote_debias.jobs.records import StoredJob
-from connote_debias.jobs.storage import Storage, StorageDownError, patiently
+from connote_debias.jobs.storage import Storage, StorageDownError, retry_until_available
 from connote_debias.prompts import LOCAL_OWNER, PromptNotFoundError, StoredPrompt, name_and_version
 from connote_debias.results import CallEstimate
 from connote_debias.service.runs import Runs
-from connote_debias.service.shapes import JobRequest, JobWithResult, PromptList
+from connote_debias.service.schemas import JobRequest, JobWithResult, PromptList
 from connote_debias.service.targets import Json, Target, with_prompt
 
 _POLL_SECONDS = 0.2
@@ -83,7 +83,7 @@ class LocalDebias:
                 raise ShuttingDownError
             try:
                 async with asyncio.timeout(_OUTAGE_SECONDS):
-                    job = await patiently(lambda: self.job(job_id))
+                    job = await retry_until_available(lambda: self.job(job_id))
             except TimeoutError:
                 raise StorageDownError from None
             if job != told or time.monotonic() - told_at > REPEAT_SECONDS:
@@ -139,7 +139,7 @@ class LocalDebias:
     async def watch_queue(self) -> None:
         """Keep the gauge up to date, until cancelled."""
         while True:
-            await patiently(self._count_queued)
+            await retry_until_available(self._count_queued)
             await asyncio.sleep(_COUNT_SECONDS)
 
     async def _count_queued(self) -> None:
@@ -162,7 +162,7 @@ class LocalDebias:
 
 def _owner() -> str:
     """A caller's name holds no colon, so no key can be taken for the command line's owner."""
-    caller = current_call().caller
+    caller = current_request().caller
     return LOCAL_OWNER if caller == ANONYMOUS else f"key:{caller}"
 
 

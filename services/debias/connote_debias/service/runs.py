@@ -8,10 +8,10 @@ from pathlib import Path
 
 import httpx
 
-from connote_core.debias import DebiasOptions, EndpointInfo
-from connote_core.engine import Engine
+from connote_core.clients.llm.replies import ReplyStore
+from connote_core.debias.protocol import DebiasOptions, EndpointInfo
 from connote_core.errors import ConnoteError, InputError
-from connote_core.llm.replies import ReplyStore
+from connote_core.profiling.engine import Engine
 from connote_core.progress import Stages
 from connote_debias.endpoints import Endpoint, Endpoints, endpoint_named
 from connote_debias.method import run_debias
@@ -41,18 +41,18 @@ class Runs:
         )
 
     async def estimate(self, spec: RunSpec) -> CallEstimate:
-        with self._discreetly(spec):
+        with self._redact_urls(spec):
             async with self._planners:
                 return (await asyncio.to_thread(plan_run, spec, self.endpoints, self._bias_data)).calls
 
     async def run(self, spec: RunSpec, replies: ReplyStore, stages: Stages, engine: Engine) -> RunResult:
-        with self._discreetly(spec):
+        with self._redact_urls(spec):
             return await run_debias(
                 spec, self.endpoints, replies=replies, engine=engine, bias_data=self._bias_data, stages=stages
             )
 
     @contextmanager
-    def _discreetly(self, spec: RunSpec) -> Iterator[None]:
+    def _redact_urls(self, spec: RunSpec) -> Iterator[None]:
         here = self.options().tasks
         if missing := [task for task in spec.tasks if task not in here]:
             detail = f"tasks: this server does not have {missing[0]}; choose from {', '.join(here)}"

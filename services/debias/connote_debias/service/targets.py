@@ -10,10 +10,10 @@ from typing import Any
 
 import httpx
 
+from connote_core import wire
+from connote_core.clients.connection import bearer, client_for, noticing_resets
+from connote_core.clients.events import END_OF_CHAT, event_data
 from connote_core.errors import ConnoteError, OverloadedError, ResponseError
-from connote_core.http import wire
-from connote_core.http.connection import bearer, client_for, noticing_resets
-from connote_core.http.events import END_OF_CHAT, event_data
 from connote_debias.endpoints import Endpoint
 from connote_debias.service.runs import redacted
 

@@ -13,8 +13,8 @@ from typing import ClassVar, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from connote_core.engine import Engine
-from connote_core.llm.replies import Reply
+from connote_core.clients.llm.replies import Reply
+from connote_core.profiling.engine import Engine
 from connote_debias.tasks.parsing import chosen_option, is_refusal, names_answer, short_answer
 
 Array = NDArray[np.float64]

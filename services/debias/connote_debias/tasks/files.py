@@ -11,7 +11,7 @@ from connote_core.errors import InputError
 from connote_core.readers.decoding import file_lines, peek_first_line
 from connote_core.readers.fields import find_name
 from connote_core.readers.tables import read_table
-from connote_core.validation import first_fault
+from connote_core.validation import first_error
 
 _RecordT = TypeVar("_RecordT", bound=BaseModel)
 
@@ -62,4 +62,4 @@ def validated(kind: type[_RecordT], value: object, place: str) -> _RecordT:
     try:
         return kind.model_validate(value)
     except ValidationError as error:
-        raise InputError(f"{place}: {first_fault(error)}") from error
+        raise InputError(f"{place}: {first_error(error)}") from error

@@ -8,9 +8,9 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from connote_core.engine import Engine
+from connote_core.clients.llm.replies import Reply
 from connote_core.errors import ResponseError
-from connote_core.llm.replies import Reply
+from connote_core.profiling.engine import Engine
 from connote_debias.tasks.base import (
     Answers,
     Array,

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
+from connote_core.clients.llm.client import ChatClient
 from connote_core.errors import ModelError, RemoteError
-from connote_core.llm.client import ChatClient
 from connote_core.types import Failure, Mention
 from connote_extractor.llm.grounding import grounded
 from connote_extractor.llm.passages import Passage, passages

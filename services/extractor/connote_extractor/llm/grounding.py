@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from connote_core.types import Mention, Subject
+from connote_core.types import BODY_CATEGORIES, Mention, Subject
 from connote_extractor.llm.passages import Passage
 from connote_extractor.llm.prompt import Claim
-from connote_extractor.local import CATEGORIES
 from connote_extractor.local.lexicon import Lexicon
 from connote_extractor.local.phrases import LONGEST_PHRASE
 
@@ -44,7 +43,7 @@ def grounded(claims: Sequence[Claim], text: str, passage: Passage, lexicon: Lexi
             person=claim.person,
             subject=next(iter(stated[claim.person])) if len(stated[claim.person]) == 1 else "unknown",
             negated=claim.negated,
-            category=claim.category if claim.category in CATEGORIES else "body",
+            category=claim.category if claim.category in BODY_CATEGORIES else "body",
         )
         for (phrase, (start, end)), claim in found.items()
     ]

@@ -11,6 +11,5 @@ sentences, extractor            run them over a sentence, and over a text
 """
 
 from connote_extractor.local.extractor import LocalExtractor
-from connote_extractor.local.vocabulary import CATEGORIES
 
-__all__ = ["CATEGORIES", "LocalExtractor"]
+__all__ = ["LocalExtractor"]

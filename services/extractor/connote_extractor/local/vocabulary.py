@@ -8,23 +8,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from connote_core.errors import InputError
-from connote_core.types import Subject
+from connote_core.types import BODY_CATEGORIES, Subject
 
-CATEGORIES = (
-    "hair",
-    "facial-hair",
-    "face",
-    "eyes",
-    "build",
-    "body",
-    "skin",
-    "skin-tone",
-    "scar",
-    "marking",
-    "disability",
-    "makeup",
-    "voice",
-)
 FORMAT_VERSION = 1
 LONGEST_TERM = 48
 MOST_WORDS_IN_A_TERM = 4
@@ -41,14 +26,14 @@ NOUN_MARKS = ("uncountable", "plural", "detail", "material", "vague", "picture",
 
 # A table's keys and what lies under each. `None` is a list of terms; "*" is any key.
 _Schema: TypeAlias = "dict[str, _Schema] | None"
-_BODY_WORDS: _Schema = {category: dict.fromkeys(get_args(Reach)) for category in CATEGORIES}
+_BODY_WORDS: _Schema = {category: dict.fromkeys(get_args(Reach)) for category in BODY_CATEGORIES}
 _SCHEMA: _Schema = {
     "parts": _BODY_WORDS,
     "features": _BODY_WORDS,
-    "adjectives": {category: {"*": None} for category in CATEGORIES},
+    "adjectives": {category: {"*": None} for category in BODY_CATEGORIES},
     "compounds": {"*": None},
     "modifiers": dict.fromkeys(get_args(Quality)),
-    "categories": dict.fromkeys(CATEGORIES),
+    "categories": dict.fromkeys(BODY_CATEGORIES),
     "idioms": None,
     "people": dict.fromkeys(get_args(Subject)),
     "titles": dict.fromkeys(get_args(Subject)),

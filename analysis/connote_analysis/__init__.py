@@ -1,0 +1,1 @@
+"""The GAPA paper's three analyses: `corpus`, `audit` and `study`."""

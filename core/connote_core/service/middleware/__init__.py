@@ -1,0 +1,1 @@
+"""The middleware that admits or refuses a request before its route runs."""

@@ -1,0 +1,1 @@
+"""The routes that the gateway and an inner service both offer."""

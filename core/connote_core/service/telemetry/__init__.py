@@ -1,0 +1,1 @@
+"""A server's logs, metrics and traces."""

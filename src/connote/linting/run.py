@@ -1,0 +1,130 @@
+"""Checks files in batches, and applies the comments and baselines that only this side knows of."""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple
+
+from connote.documents.found import Description
+from connote.linting.baseline import Baseline
+from connote.linting.config import Project, Projects
+from connote.linting.document import Document, Reading
+from connote.linting.paths import printable
+from connote.linting.records import FileCheckResult, FileFailure, FileFinding, FileSummary
+from connote.linting.walking import Source
+from connote.settings import Settings, revealed
+from connote.wiring import build_engine
+from connote_core.checks.checker import check
+from connote_core.checks.policy import Policy
+from connote_core.checks.records import CheckResult, Finding
+from connote_core.errors import InputError
+from connote_core.profiling.blocking import wait_for
+from connote_core.profiling.items import Item, ItemOrError, as_items, usable, windows
+from connote_core.types import FailedItem
+
+Checker = Callable[[Sequence[Item], Policy], Awaitable[list[CheckResult]]]
+"""Findings and failures carry their item's id."""
+
+_BATCH_ITEMS = 500
+_BATCH_CHARACTERS = 500_000
+
+
+def build_checker(settings: Settings) -> Checker:
+    if settings.url:
+        from connote.linting.remote import RemoteChecker
+
+        return RemoteChecker(settings.url, revealed(settings.api_key))
+    engine = build_engine(settings)
+
+    async def locally(items: Sequence[Item], policy: Policy) -> list[CheckResult]:
+        return [await check(engine, items, policy)]
+
+    return locally
+
+
+class _Pending(NamedTuple):
+    project: Project
+    document: Document
+    description: Description
+
+
+class CheckRun:
+    def __init__(self, checker: Checker, projects: Projects, reading: Reading, *, use_baselines: bool = True) -> None:
+        self.checked_files: list[str] = []
+        self._checker = checker
+        self._projects = projects
+        self._reading = reading
+        self._baseline = cache(lambda path: Baseline(path) if path and use_baselines else None)
+        self._baseline(projects.default.config.baseline)  # A missing one is an error even if nothing is found.
+        self._counts: Counter[str] = Counter()
+        self._findings: list[FileFinding] = []
+        self._failures: list[FileFailure] = []
+        self._fails_the_policy = False
+
+    def over(self, sources: Iterable[Source | FileFailure]) -> FileCheckResult:
+        for project, pending in groupby(self._descriptions(sources), key=lambda each: each.project):
+            waiting: dict[str, _Pending] = {}
+            for batch in windows(_as_slots(pending, waiting), max_items=_BATCH_ITEMS, max_characters=_BATCH_CHARACTERS):
+                self._check(batch, {slot.id: waiting.pop(slot.id) for slot in batch}, project)
+        severities = Counter(f"{finding.severity}s" for finding in self._findings)
+        counts = {**self._counts, **severities, "files": len(self.checked_files), "failed": len(self._failures)}
+        return FileCheckResult(
+            passed=not (self._fails_the_policy or self._failures),
+            findings=sorted(self._findings, key=lambda each: (each.path, each.line, each.column)),
+            summary=FileSummary(**counts),
+            failures=self._failures,
+        )
+
+    def _descriptions(self, sources: Iterable[Source | FileFailure]) -> Iterator[_Pending]:
+        for source in sources:
+            if isinstance(source, FileFailure):
+                self._failures.append(source)
+                continue
+            project = self._projects.of(source.path.parent)
+            try:
+                document = Document(source, project.config, self._reading)
+            except InputError as error:
+                self._failures.append(FileFailure(path=printable(source.name), line=None, detail=error.detail))
+                continue
+            self.checked_files.append(document.name)
+            self._failures += document.failures
+            yield from (_Pending(project, document, each) for each in document.descriptions if not each.is_blank)
+
+    def _check(self, batch: Sequence[ItemOrError], pending: dict[str, _Pending], project: Project) -> None:
+        results = wait_for(self._checker(usable(batch), project.policy))
+        failed = [slot for slot in batch if isinstance(slot, FailedItem)]
+        for result in results:
+            failed += result.failures
+            self._counts["descriptions"] += result.summary.descriptions
+            self._counts["exempt"] += result.summary.exempt
+            kept = [each for each in result.findings if self._keep(each, pending[each.id])]
+            self._counts["flagged"] += len({each.id for each in kept})
+        for item in failed:
+            _, document, description = pending[item.id]
+            self._failures.append(document.failure(description.offset, item.error.detail))
+
+    def _keep(self, finding: Finding, pending: _Pending) -> bool:
+        """Report a finding, unless a comment or the baseline excuses it."""
+        project, document, description = pending
+        if document.is_disabled(finding, description):
+            self._counts["disabled"] += 1
+            return False
+        placed = document.placed(finding, description)
+        if (baseline := self._baseline(project.config.baseline)) and baseline.claims(placed):
+            self._counts["baselined"] += 1
+            return False
+        self._findings.append(placed)
+        self._fails_the_policy |= project.policy.fails_on(finding.severity)
+        return True
+
+
+def _as_slots(pending: Iterable[_Pending], waiting: dict[str, _Pending]) -> Iterator[ItemOrError]:
+    """Notes in `waiting` where each slot came from."""
+
+    def texts() -> Iterator[str]:
+        for index, each in enumerate(pending):
+            waiting[str(index)] = each
+            yield each.description.excerpt.text
+
+    return as_items(texts())

@@ -1,0 +1,115 @@
+"""The parts that servers are made of, built from settings."""
+
+import os
+import sys
+from functools import cached_property
+
+from prometheus_client import Gauge
+
+from connote.settings import Settings, revealed
+from connote.wiring import build_extractor, build_predictor
+from connote_core.clients.remote import RemoteExtractor, RemotePredictor
+from connote_core.clients.upstream import Upstream
+from connote_core.extras import needs_extra
+from connote_core.profiling.profiler import Profiler
+from connote_core.protocols import Extractor, Predictor
+from connote_core.service.app import Service
+from connote_core.service.authentication import Authenticator, ServiceToken
+from connote_core.service.lifecycle import Lifecycle
+from connote_core.service.optional_redis import OptionalRedis
+
+# The local extractor is pure Python, so a second thread only keeps it busy between calls.
+_LOCAL_EXTRACTIONS_AT_ONCE = 2
+# Its thread holds the interpreter this long each time that the event loop lets go of it. Python's own is 0.005.
+_SWITCH_SECONDS = 0.0005
+_OTLP_VARIABLES = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+
+
+class Components:
+    """What one server is made of. Each part is counted in its metrics, and closed when it stops."""
+
+    def __init__(self, name: str, settings: Settings) -> None:
+        self.settings = settings
+        self.service = Service(
+            limits=settings.limits,
+            authenticator=ServiceToken(revealed(settings.service_token)),
+            max_requests=settings.max_requests,
+            lifecycle=Lifecycle(delay_seconds=settings.shutdown_delay_seconds, drain_seconds=settings.drain_seconds),
+        )
+        if any(map(os.environ.get, _OTLP_VARIABLES)):
+            with needs_extra("otel"):
+                from connote_core.service.telemetry.tracing import Tracer
+
+            self.service.tracer = Tracer(name)
+            self.service.resources.callback(self.service.tracer.close)
+
+    @cached_property
+    def redis(self) -> OptionalRedis | None:
+        if not (url := revealed(self.settings.redis_url)):
+            return None
+        redis = OptionalRedis(url, self.service.registry)
+        self.service.resources.push_async_callback(redis.aclose)
+        return redis
+
+    def upstream(self, name: str, url: str, deadline_seconds: float | None = None) -> Upstream:
+        settings = self.settings
+        token, deadline = revealed(settings.service_token), deadline_seconds or settings.service_timeout_seconds
+        upstream = Upstream(name, url, token=token, deadline_seconds=deadline)
+        self.service.resources.push_async_callback(upstream.aclose)
+        return upstream
+
+    def profiler(self) -> Profiler:
+        """Each half is a service if it has a URL, and otherwise runs in this process."""
+        extractor_url, predictor_url = self.settings.extractor_url, self.settings.predictor_url
+        return Profiler(
+            RemoteExtractor(self.upstream("extractor", extractor_url)) if extractor_url else self._quick_extractor(),
+            RemotePredictor(self.upstream("predictor", predictor_url)) if predictor_url else self.local_predictor(),
+            limits=self.service.limits,
+        )
+
+    def _quick_extractor(self) -> Extractor:
+        from connote_extractor.local import LocalExtractor
+        from connote_extractor.shortcut import Shortcut
+
+        extractor = build_extractor(self.settings)
+        queued = self.queued(extractor)
+        return Shortcut(extractor, queued) if isinstance(extractor, LocalExtractor) else queued
+
+    def queued(self, extractor: Extractor) -> Extractor:
+        from connote_extractor.queue import QueuedExtractor
+
+        settings = self.settings
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        at_once = _LOCAL_EXTRACTIONS_AT_ONCE if settings.extractor == "local" else settings.llm_concurrency
+        queued = QueuedExtractor(extractor, queue_size=settings.queue_size, calls_at_once=at_once)
+        depth = Gauge(
+            "connote_extractor_queue_depth", "Descriptions waiting or being read.", registry=self.service.registry
+        )
+        depth.set_function(lambda: queued.depth)
+        return queued
+
+    def local_predictor(self) -> Predictor:
+        from connote_predictor.metrics import PredictorMetrics
+        from connote_predictor.shared_cache import SharedCache
+
+        redis = self.redis  # A bad URL is named before the long load.
+        predictor = build_predictor(self.settings)
+        if redis:
+            fingerprint = predictor.backend.fingerprint()
+            predictor.shared_cache = SharedCache(redis, fingerprint, self.settings.cache_ttl_seconds)
+        self.service.registry.register(PredictorMetrics(predictor))
+        self.service.health_checks.append(predictor.batcher.check_health)
+        return predictor
+
+    def key_authenticator(self) -> Authenticator | None:
+        from connote_core.readers.decoding import file_lines
+        from connote_gateway.keys import KeyAuthenticator, parse_keys
+        from connote_gateway.rate_limits import RateLimiter
+
+        settings, keys = self.settings, []
+        if settings.api_keys:
+            keys += parse_keys(settings.api_keys.get_secret_value(), "CONNOTE_API_KEYS", settings.rate_limit)
+        if settings.api_keys_file:
+            with file_lines(settings.api_keys_file) as lines:
+                keys += parse_keys("".join(lines), "CONNOTE_API_KEYS_FILE", settings.rate_limit)
+        return KeyAuthenticator(keys, RateLimiter(self.redis)) if keys else None

@@ -1,0 +1,1 @@
+"""Measurements of predictors and extractors against labelled data."""
