@@ -1,9 +1,10 @@
 import os
 import subprocess
 import sys
-import sysconfig
 import zipfile
 from pathlib import Path
+
+import typer
 
 ROOT = Path(__file__).parents[2]
 
@@ -25,7 +26,7 @@ def test_the_wheel_runs_outside_the_checkout_with_no_network_or_home(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
     # -S leaves out the editable install, so only the wheel's own files can be found.
-    path = os.pathsep.join([str(tmp_path / "site"), sysconfig.get_path("purelib"), sysconfig.get_path("platlib")])
+    path = os.pathsep.join([str(tmp_path / "site"), str(Path(typer.__file__).parents[1])])
     printed = subprocess.check_output(
         [
             sys.executable,
