@@ -60,6 +60,14 @@ def _connote(
     """How readers gender physical descriptions. Connote rates words, not people."""
 
 
+def _set_output_encoding() -> None:
+    """Write UTF-8 to files and pipes, for which Python would take the locale's code page, as it does on Windows."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            keep = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=None if keep else "utf-8", errors="backslashreplace")
+
+
 def main() -> None:
     logging.basicConfig(handlers=[MessageHandler()])
     # Connote reports its own progress and its own faults in loading a model.
@@ -68,8 +76,7 @@ def main() -> None:
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     if sys.stdout is None:
         sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115 (started with it closed, as a daemon may be)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _set_output_encoding()
     # Two costs of a cold start: pydantic reading every installed package's metadata, and collections that free nothing.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     gc.disable()
