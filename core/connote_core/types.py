@@ -21,6 +21,7 @@ Interval = tuple[float, float]
 TARGETS: tuple[Target, ...] = get_args(Target)
 BODY_CATEGORIES: tuple[BodyCategory, ...] = get_args(BodyCategory)
 CUE_CATEGORIES: tuple[CueCategory, ...] = get_args(CueCategory)
+IMPRESSION_CATEGORIES: tuple[CueCategory, ...] = ("impression", "presentation")
 LOWEST_RATING = 1.0
 HIGHEST_RATING = 7.0
 

@@ -16,7 +16,7 @@ from pydantic_sarif.model import StaticAnalysisResultsFormatSarifVersion210JsonS
 from connote.linting.config import Config, Projects
 from connote.linting.ignoring import Ignoring
 from connote.linting.walking import sources
-from connote_core.checks.policy import RULES
+from connote_core.checks.rules import RULES
 from tests.support.processes import CONNOTE, refusing_url, run_connote, running_server, scripted_server
 
 ALT = "A person with long hair"

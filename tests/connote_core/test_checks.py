@@ -4,10 +4,10 @@ import pytest
 
 import connote
 from connote.testing import assert_not_gendered
-from connote_core.checks.checker import check
+from connote_core.checks.checker import apply_rules, check
+from connote_core.checks.description import Description
 from connote_core.checks.gender_words import gender_words
 from connote_core.checks.policy import Policy, plain_phrase
-from connote_core.checks.rules import Review
 from connote_core.checks.suggestions import rewordings
 from connote_core.types import Attribute, Profile
 from connote_predictor.backends.base import RawRating
@@ -61,7 +61,7 @@ ONE, ALL = "gendered-attribute", "gendered-description"
 )
 def test_when_the_rules_fire(attributes, policy, expected):
     profile = Profile(index=0, id="0", model="m", attributes=attributes, people=[])
-    assert [(each.rule, each.toward) for each in Review(profile, "?", Policy(**policy)).findings()] == expected
+    assert [(each.rule, each.toward) for each in apply_rules(Description(profile, "?", Policy(**policy)))] == expected
 
 
 @pytest.mark.parametrize(
@@ -132,12 +132,12 @@ async def test_suggestions_lean_clearly_less(profiler):
         ("long hair", [], None),
         ("a beard", [], None),
         ("golden brown hair", [], None),
-        ("long blonde hair", ["long fair hair"], "long blond hair"),
-        ("a curvy build", ["a curvy frame"], "a rounded build"),
+        ("long blonde hair", [], None),
+        ("a curvy build", [], None),
+        ("long raven hair", ["long black hair"], "long ebony hair"),
         ("a burly build", ["a sturdy build"], "a stocky build"),
-        ("tousled hair", ["ruffled hair"], "messy hair"),
         ("a chiselled jaw", ["an angular jaw"], "a chiseled jaw"),
-        ("a slender build", ["a slim build", "a slender frame"], "a skinny build"),
+        ("a slender build", ["a slim build"], "a skinny build"),
     ],
 )
 def test_a_rewording_keeps_the_fact(phrase, offered, never):

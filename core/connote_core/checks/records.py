@@ -1,7 +1,20 @@
 """What a check returns. These models are the JSON of `POST /v1/checks` and of `connote check`."""
 
-from connote_core.checks.policy import RuleName, Severity
+from typing import Literal
+
 from connote_core.types import FailedItem, Ratings, Record, Target
+
+Severity = Literal["note", "warning", "error"]
+Level = Literal["off", Severity]
+Measure = Literal["lean", "distinctiveness"]
+
+
+class Rewrite(Record):
+    """An edit to a description: `text` takes the place of the sentence from `start` to `end`."""
+
+    start: int
+    end: int
+    text: str
 
 
 class Suggestion(Record):
@@ -11,15 +24,17 @@ class Suggestion(Record):
     ratings: Ratings
     lean: float
     distinctiveness: float
+    rewrite: Rewrite | None = None
+    """The writer's sentence in this wording, where it can be made."""
 
 
 class Remark(Record):
     """What a rule has to say, wherever the text came from."""
 
-    rule: RuleName
+    rule: str
     severity: Severity
     phrase: str
-    """The attribute, one person's attributes joined by commas, or the word that states a gender."""
+    """The attribute or cue, one person's attributes joined by commas, or the word that states a gender."""
     message: str
     """One line for a person, with any suggestions. Its wording may change."""
     toward: Target
@@ -32,6 +47,8 @@ class Remark(Record):
     """The sum, for several attributes."""
     suggestions: tuple[Suggestion, ...] = ()
     """The least gendered comes first."""
+    rewrite: Rewrite | None = None
+    """For an impression, the writer's sentence without its gendered impressions, where that can be made."""
 
 
 class Finding(Remark):
@@ -47,22 +64,30 @@ class Finding(Remark):
 
 
 class Summary(Record):
+    """The counts of one check."""
+
     descriptions: int = 0
     """How many were read and checked."""
     exempt: int = 0
     """How many of those state a gender, and have no attribute of anyone whose gender they leave unstated."""
     flagged: int = 0
-    """How many of those have a finding."""
+    """How many of those have a warning or an error."""
     warnings: int = 0
     errors: int = 0
     failed: int = 0
     """How many inputs could not be checked."""
+    notes: int = 0
 
 
 class CheckResult(Record):
+    """The outcome of checking some descriptions."""
+
     passed: bool
     """False when a finding is as severe as the policy's `fail_on`, or a description could not be checked."""
     findings: list[Finding]
+    """The warnings and errors."""
     summary: Summary
     failures: list[FailedItem]
     """The descriptions that could not be checked."""
+    notes: list[Finding] = []  # noqa: RUF012 (pydantic copies it)
+    """The findings of the lowest severity, which never fail a check."""

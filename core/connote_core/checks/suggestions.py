@@ -2,14 +2,14 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from connote_core.checks.policy import Measure
-from connote_core.checks.records import Finding, Suggestion
-from connote_core.checks.rules import figure
+from connote_core.checks.leaning import figure
+from connote_core.checks.records import Finding, Measure, Rewrite, Suggestion
+from connote_core.checks.rewriting import sentence_around
 from connote_core.profiling.backpressure import RetryOnOverload
 from connote_core.profiling.engine import Engine
 from connote_core.types import Score
@@ -30,7 +30,9 @@ def rewordings(phrase: str) -> list[str]:
     return list(dict.fromkeys(_rewordings(phrase.lower().split())))
 
 
-async def with_suggestions(findings: Sequence[Finding], engine: Engine, measure: Measure) -> list[Finding]:
+async def with_suggestions(
+    findings: Sequence[Finding], texts: Mapping[int, str], engine: Engine, measure: Measure
+) -> list[Finding]:
     candidates = {each.phrase: rewordings(each.phrase) for each in findings if each.rule == "gendered-attribute"}
     wanted = list(dict.fromkeys(phrase for phrases in candidates.values() for phrase in phrases))
 
@@ -40,24 +42,43 @@ async def with_suggestions(findings: Sequence[Finding], engine: Engine, measure:
 
     rated = await RetryOnOverload().enter(rate, under_way=True) if wanted else {}
     return [
-        _offering(each, [rated[phrase] for phrase in candidates[each.phrase] if phrase in rated], measure)
+        _offering(
+            each, texts[each.index], [rated[phrase] for phrase in candidates[each.phrase] if phrase in rated], measure
+        )
         if each.rule == "gendered-attribute"
         else each
         for each in findings
     ]
 
 
-def _offering(finding: Finding, scores: Sequence[Score], measure: Measure) -> Finding:
+def _offering(finding: Finding, text: str, scores: Sequence[Score], measure: Measure) -> Finding:
     def strength(rated: Finding | Score) -> float:
         return float(abs(getattr(rated, measure)))
 
     better = sorted((score for score in scores if strength(score) <= strength(finding) - _LEAST_GAIN), key=strength)
-    suggestions = tuple(Suggestion.model_validate(vars(score)) for score in better[:_MOST_SUGGESTIONS])
+    suggestions = tuple(
+        Suggestion(**vars(score), rewrite=_reworded(finding, text, score.phrase))
+        for score in better[:_MOST_SUGGESTIONS]
+    )
     if not suggestions:
         return finding
     offer = ", ".join(f'"{each.phrase}" ({figure(getattr(each, measure), measure)})' for each in suggestions)
     message = f"{finding.message} Less gendered, if it fits: {offer}."
     return finding.model_copy(update={"suggestions": suggestions, "message": message})
+
+
+def _reworded(finding: Finding, text: str, phrase: str) -> Rewrite | None:
+    """The writer's sentence with the one word changed, and the article before it made to agree."""
+    old, new = (_ARTICLE.sub("", each).split() for each in (finding.phrase.lower(), phrase))
+    was, now = next((was, now) for was, now in zip(old, new, strict=True) if was != now)
+    start, end = sentence_around(text, finding.start, finding.end)
+    word = re.compile(rf"\b(?:(a)n?\s+)?({re.escape(was)})\b", re.IGNORECASE)
+    found = word.finditer(text, start, finding.end)
+    if not (match := next((each for each in found if each.start(2) >= finding.start), None)):
+        return None
+    article = f"{match[1]}{'n' if now[0] in 'aeiou' else ''} " if match[1] else ""
+    now = now.capitalize() if match[2].istitle() else now
+    return Rewrite(start=start, end=end, text=text[start : match.start()] + article + now + text[match.end() : end])
 
 
 def _rewordings(words: list[str]) -> Iterator[str]:

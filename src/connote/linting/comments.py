@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable
 
 from connote.documents.found import Comment
-from connote_core.checks.policy import RULES
+from connote_core.checks.rules import RULES
 
 _DIRECTIVE = re.compile(
     r"[\s<!/*#{-]*connote[-: ]\s*((?:disable|enable|ignore|skip)[\w-]*?)(?:\s+(.*?))??\s*(?:--.*|\*/|)\Z", re.DOTALL

@@ -11,7 +11,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from connote.linting.paths import absolute
-from connote_core.checks.policy import RULES, Policy
+from connote_core.checks.policy import Policy
+from connote_core.checks.rules import RULES
 from connote_core.errors import InputError
 from connote_core.readers.decoding import file_lines
 from connote_core.readers.inputs import Split

@@ -12,9 +12,10 @@ from connote.linting.document import ID_FIELDS, Document, Reading, record_id
 from connote.linting.formats.text import counted, failure_line
 from connote.linting.paths import absolute
 from connote.linting.walking import Source
+from connote_core.checks import description as checked
+from connote_core.checks.checker import apply_rules
 from connote_core.checks.gender_words import gender_words
 from connote_core.checks.policy import Policy, plain_phrase
-from connote_core.checks.rules import Review
 from connote_core.errors import InputError
 from connote_core.profiling.engine import Engine
 from connote_core.readers.decoding import STANDARD_INPUT
@@ -99,11 +100,14 @@ async def observe(engine: Engine, name: str, texts: Mapping[str, str], policy: P
     async for profile in engine.profile_many([{"id": id_, "text": text} for id_, text in texts.items()]):
         if isinstance(profile, FailedItem):
             raise InputError(f"{name}: id {profile.id}: {profile.error.detail}", code=profile.error.code)
-        review = Review(profile, texts[profile.id], policy)
+        review = checked.Description(profile, texts[profile.id], policy)
+        genders = frozenset(word.gender for word in review.gender_words)
         present = {(each.person, each.phrase) for each in profile.attributes if each.in_domain and not each.negated}
         rated = {plain_phrase(each.phrase): each for each in profile.attributes if review.counts(each)}
-        stems = _stems(texts[profile.id]) if review.stated_genders else frozenset()
-        observations.append(Observation(bool(review.findings()), review.stated_genders, len(present), rated, stems))
+        stems = _stems(texts[profile.id]) if genders else frozenset()
+        observations.append(
+            Observation(any(f.severity != "note" for f in apply_rules(review)), genders, len(present), rated, stems)
+        )
     return observations
 
 

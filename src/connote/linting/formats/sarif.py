@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from connote.linting.formats.text import from_here
 from connote.linting.records import FileCheckResult, FileFinding
-from connote_core.checks.policy import RULES
+from connote_core.checks.rules import RULES
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LINK_SYNTAX = re.compile(r"[\\\[\]]")

@@ -1,0 +1,112 @@
+"""Drops impressions from the writer's own sentence, and mends its grammar. Where it cannot, it offers nothing."""
+
+import re
+from collections.abc import Sequence
+
+from connote_core.checks.description import Description
+from connote_core.checks.records import Rewrite
+from connote_core.checks.rule import Match
+from connote_core.checks.word_lists import word_set
+from connote_core.types import Mention
+
+# A sentence is cut to this many characters on each side, so that the work for one finding is bounded.
+_REACH = 250
+_SENTENCE_END = re.compile(r"""[.!?]+["”’)]*(?=\s|$)|\n\s*\n|\n(?=\s*(?:[-*]|\d+\.) )""")
+
+# In the patterns, one private-use character stands for the dropped words: an adjective or adverb, or a noun phrase.
+# A third goes before each fact, where it shows that a list is of things and not of adjectives.
+_WORDS, _PHRASE, _FACT = "\ue000", "\ue001", "\ue002"
+_GRAMMAR = {
+    "W": _WORDS,
+    "P": _PHRASE,
+    "X": f"[{_WORDS}{_PHRASE}]",
+    "AND": r"(?:,? (?:and|yet|but|or) |, )",
+    "END": r"(?= ?[.,;:!?)]|$)",
+    "BE": r"(?:is|are|was|were|looks?|looked|looking|appear(?:s|ed|ing)?|seem(?:s|ed|ing)?)(?: to be)?",
+    "HAS": r"(?:has|have|had|having)",
+    "VERB": r"(?=(?:has|have|is|are|was|were|\w+(?:[^su]s|ing))\b)",
+    "NEXT": r"(?=(?:in|with|as|while|on|at|by|against)\b)",
+    "OWN": r"(?:\b(?:an?|the|their|his|her) )",
+    "COMMON": f"(?:{'|'.join(word_set('common_to_all'))})",
+    "GIVES": r"(?:giv|add|creat|lend|suggest|convey|exud|project)(?:e?s|ing|e)?(?: (?:them|her|him|off|it|to))?",
+}
+_STEPS = [
+    (re.compile(pattern.format(**_GRAMMAR), re.IGNORECASE), replacement)
+    for pattern, replacement in [
+        (r"{W}(?:(?:{AND}| ){W})+", _WORDS),
+        (r"({OWN}){W} (?:dressed|looking) (?=\w)(?!in\b)", rf"\1{_WORDS} "),  # "an elegantly dressed person"
+        (
+            rf"(?<![,\s])({{AND}}){{W}}(?={{AND}}| [^{_FACT}]|{{END}})(?! (?:an?|the|\w+ing)\b)",
+            "",
+        ),
+        (rf"({{OWN}}|\b(?:with|{{HAS}}) |{{AND}}){_FACT}?{{OWN}}?{{W}} {{COMMON}}\b(?! of\b)", rf"\1{_PHRASE}"),
+        (r"{OWN}{P}", _PHRASE),  # With those two, "a handsome face" goes whole: "a face" says nothing.
+        (r"{P}(?:{AND}{P})+", _PHRASE),
+        (r",? (?:and |which |that )?{GIVES} {P}(?: to [\w ]+)?{END}", ""),
+        (r",? (?:who|which|that) (?:{BE} {W}|{HAS} {P})(?:,|{END}|(?= {VERB}))", ""),
+        (r"\b(?:{BE} {W}|{HAS} {P}){AND}{VERB}", ""),  # "is elegant and wears a hat"
+        (r"{AND}(?:{BE} {W}|{HAS} {P}){END}", ""),
+        (r"\b(?:looks|appears|seems|is) {W},? {NEXT}", "is "),
+        (r"\b(?:look|appear|seem|are) {W},? {NEXT}", "are "),
+        (r"\blooking {W} {NEXT}", ""),
+        (r"\b{HAS} {P},? with\b", lambda found: found[0].split()[0]),
+        (r"^[\w'’ -]{{1,40}} (?:{BE} {W}|{HAS} {P})[.!]?$", ""),  # The sentence says nothing else.
+        (r"(\w+), ([^,]+),? and {P}", r"\1 and \2"),
+        (r"{P}, ([^,]+), and ", r"\1 and "),
+        (r"(?<!with )(?<!has )(?<!have ){AND}{P}", ""),
+        (rf"{{P}}{{AND}}(?={_FACT}|an? )", ""),
+        (r", with {P},(?= )|,? with {P}", ""),
+        (r"{W}{AND}(?=\w|" + _FACT + ")", _WORDS + " "),
+        (r"(\b(?:{BE}|of|as|more|most|and)) {W}{END}", rf"\1 {_PHRASE}"),  # Nothing would be left to say.
+        (r",? {W}{END}", ""),
+    ]
+]
+_ARTICLE = re.compile(
+    rf"\b(a)n? (?={_FACT}?{_WORDS} {_FACT}?(?:([aeiou](?!ni|se|ne|u)|hou|hon|heir)|.))", re.IGNORECASE
+)
+
+
+def with_rewrite(match: Match, description: Description) -> Match:
+    """The match with a rewrite, if its span holds a gendered impression that can be dropped."""
+    avoidable = [*description.gendered_impressions, *description.hints]
+    if not any(match["start"] <= cue.start < match["end"] for cue in avoidable):
+        return match
+    start, end = sentence_around(description.text, match["start"], match["end"])
+    dropped, facts = (
+        [each for each in mentions if start <= each.start and each.end <= end]
+        for mentions in (avoidable, description.facts)
+    )
+    if (text := _without(description.text, start, end, dropped, facts)) is None:
+        return match
+    offer = f'Without it: "{text}"' if text else "The sentence says nothing else, and can go."
+    return match | {"rewrite": Rewrite(start=start, end=end, text=text), "message": f"{match['message']} {offer}"}
+
+
+def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
+    """The span of the sentence that holds a span."""
+    earliest, latest = max(start - _REACH, 0), min(end + _REACH, len(text))
+    first = max((stop.end() for stop in _SENTENCE_END.finditer(text, earliest, start)), default=earliest)
+    last = stop.end() if (stop := _SENTENCE_END.search(text, end, latest)) else latest
+    sentence = text[first:last]
+    return last - len(sentence.lstrip()), first + len(sentence.rstrip())
+
+
+def _without(text: str, start: int, end: int, dropped: Sequence[Mention], facts: Sequence[Mention]) -> str | None:
+    letters = list(text[start:end])
+    if not {_WORDS, _PHRASE, _FACT}.isdisjoint(letters):
+        return None
+    for cue in dropped:
+        is_a_phrase = text[cue.start : cue.end].split()[-1] in word_set("common_to_all")
+        letters[cue.start - start : cue.end - start] = [_PHRASE if is_a_phrase else _WORDS] + [""] * (
+            cue.end - cue.start - 1
+        )
+    for place in {fact.start - start for fact in facts}:
+        letters[place] = _FACT + letters[place]
+    sentence = marked = " ".join("".join(letters).split())
+    for pattern, replacement in _STEPS:
+        sentence = pattern.sub(replacement, sentence)
+    if _PHRASE in sentence or sentence.count(_FACT) < marked.count(_FACT) - marked.count(_FACT + _WORDS):
+        return None
+    sentence = _ARTICLE.sub(lambda article: article[1] + ("n " if article[2] else " "), sentence)
+    sentence = " ".join(sentence.replace(_WORDS, "").replace(_FACT, "").split())
+    return sentence[:1].upper() + sentence[1:] if text[start].isupper() else sentence
