@@ -12,7 +12,7 @@ __all__ = ["assert_not_gendered"]
 
 
 def assert_not_gendered(text: str, **policy: Any) -> None:
-    """Raise `AssertionError` if `connote check` would report anything in the text, at any severity.
+    """Raise `AssertionError` if `connote check` would report a warning or an error in the text.
 
     Keywords are policy settings, such as `threshold=2` or `allow=["long hair"]`. They override the `connote.toml`
     of the working folder. A text that cannot be checked raises `InputError`.

@@ -50,7 +50,9 @@ Paths = Annotated[
 ]
 Format = Annotated[CheckFormat, Option("--format", case_sensitive=False, help="How to write the findings.")]
 Gate = Annotated[FailOn | None, Option(case_sensitive=False, help="The least severity that exits 1. [default: error]")]
-Rules = Annotated[list[str] | None, Option("--rule", metavar="RULE=LEVEL", help="Set a rule to off, warning or error.")]
+Rules = Annotated[
+    list[str] | None, Option("--rule", metavar="RULE=LEVEL", help="Set a rule to off, note, warning or error.")
+]
 Allow = Annotated[list[str] | None, Option(metavar="PHRASE", help="Never report this phrase.")]
 BaselineFile = Annotated[Path | None, Option(metavar="FILE", help="Report only findings that are not in this file.")]
 NewBaseline = Annotated[

@@ -13,7 +13,7 @@ from connote.documents.found import Comment, DataOptions, Description, ParseErro
 from connote.linting.comments import Disabled
 from connote.linting.config import Config
 from connote.linting.paths import printable
-from connote.linting.records import FileFailure, FileFinding
+from connote.linting.records import Context, FileFailure, FileFinding
 from connote.linting.walking import Source
 from connote_core.checks.policy import plain_phrase
 from connote_core.checks.records import Finding
@@ -21,8 +21,6 @@ from connote_core.readers.decoding import open_binary, open_standard_input
 from connote_core.readers.fields import TextField, find_name
 
 ID_FIELDS = ("id", "image_id", "image", "file_name", "image_path", "image_url", "path", "url", "src")
-
-_SNIPPET_CHARACTERS = 60
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,7 @@ class Document:
                 "end_column": last_column + 1,
                 "id": next(filter(None, (record_id(description, name) for name in ID_FIELDS)), None),
                 "fingerprint": hashlib.sha256(identity.encode()).hexdigest()[:16],
-                "snippet": self._snippet(start, end),
+                "context": Context(description.offset, description.excerpt.text, finding.start, finding.end),
             }
         )
 
@@ -80,17 +78,6 @@ class Document:
                 self._warn_at(fault.offset, fault.detail)
             else:
                 yield self.failure(fault.offset, fault.detail)
-
-    def _snippet(self, start: int, end: int) -> tuple[str, str, str]:
-        before = self._text[max(0, start - _SNIPPET_CHARACTERS) : start].rpartition("\n")[2]
-        span = self._text[start : min(end, start + 2 * _SNIPPET_CHARACTERS)].partition("\n")[0]
-        end = start + len(span)
-        after = self._text[end : end + _SNIPPET_CHARACTERS].partition("\n")[0]
-        return (
-            f"...{before[3:]}" if len(before) == _SNIPPET_CHARACTERS else before.lstrip(),
-            span,
-            f"{after[:-3]}..." if len(after) == _SNIPPET_CHARACTERS else after.rstrip(),
-        )
 
     def _position(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._line_starts, offset)

@@ -1,5 +1,7 @@
 """What a check of files returns. These models are the JSON of `connote check`."""
 
+from typing import NamedTuple
+
 from pydantic import Field
 
 from connote_core.checks.records import Remark, Summary
@@ -16,6 +18,15 @@ class _Place(Record):
     end_column: int
 
 
+class Context(NamedTuple):
+    """The description that a finding is in: its offset in the file, its text, and the finding's span of that text."""
+
+    offset: int
+    text: str
+    start: int
+    end: int
+
+
 class FileFinding(Remark, _Place):
     """A remark on a span of a file."""
 
@@ -23,8 +34,7 @@ class FileFinding(Remark, _Place):
     """The record's id, in a data file that has them."""
     fingerprint: str
     """Names the finding within its file, and stays the same when its description moves."""
-    snippet: tuple[str, str, str] = Field(("", "", ""), exclude=True)
-    """Its first line in the file: what comes before the span, the span, and what follows."""
+    context: Context = Field(Context(0, "", 0, 0), exclude=True)
 
 
 class FileFailure(Record):
@@ -48,3 +58,7 @@ class FileCheckResult(Record):
     findings: list[FileFinding]
     summary: FileSummary
     failures: list[FileFailure]
+    notes: list[FileFinding] = []  # noqa: RUF012 (pydantic copies it)
+
+    def findings_and_notes(self) -> list[FileFinding]:
+        return sorted([*self.findings, *self.notes], key=lambda each: (each.path, each.line, each.column))

@@ -39,7 +39,7 @@ class RemoteChecker:
         if (
             result.summary.descriptions + len(result.failures) != len(items)
             or any(failure.id not in lengths for failure in result.failures)
-            or any(not 0 <= each.start < each.end <= lengths.get(each.id, 0) for each in result.findings)
+            or any(not 0 <= each.start < each.end <= lengths.get(each.id, 0) for each in result.findings + result.notes)
         ):
             raise ResponseError(f"{self._connection.name} did not answer for the descriptions that were sent")
         return [result]

@@ -69,9 +69,11 @@ class CheckRun:
                 self._check(batch, {slot.id: waiting.pop(slot.id) for slot in batch}, project)
         severities = Counter(f"{finding.severity}s" for finding in self._findings)
         counts = {**self._counts, **severities, "files": len(self.checked_files), "failed": len(self._failures)}
+        found = sorted(self._findings, key=lambda each: (each.path, each.line, each.column))
         return FileCheckResult(
             passed=not (self._fails_the_policy or self._failures),
-            findings=sorted(self._findings, key=lambda each: (each.path, each.line, each.column)),
+            findings=[each for each in found if each.severity != "note"],
+            notes=[each for each in found if each.severity == "note"],
             summary=FileSummary(**counts),
             failures=self._failures,
         )
@@ -100,6 +102,8 @@ class CheckRun:
             self._counts["exempt"] += result.summary.exempt
             kept = [each for each in result.findings if self._keep(each, pending[each.id])]
             self._counts["flagged"] += len({each.id for each in kept})
+            for note in result.notes:
+                self._keep(note, pending[note.id])
         for item in failed:
             _, document, description = pending[item.id]
             self._failures.append(document.failure(description.offset, item.error.detail))
@@ -108,11 +112,11 @@ class CheckRun:
         """Report a finding, unless a comment or the baseline excuses it."""
         project, document, description = pending
         if document.is_disabled(finding, description):
-            self._counts["disabled"] += 1
+            self._counts["disabled"] += finding.severity != "note"
             return False
         placed = document.placed(finding, description)
         if (baseline := self._baseline(project.config.baseline)) and baseline.claims(placed):
-            self._counts["baselined"] += 1
+            self._counts["baselined"] += finding.severity != "note"
             return False
         self._findings.append(placed)
         self._fails_the_policy |= project.policy.fails_on(finding.severity)

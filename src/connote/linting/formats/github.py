@@ -12,15 +12,17 @@ _IN_A_PROPERTY = _IN_A_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def as_annotations(result: FileCheckResult) -> str:
-    lines: dict[str, list[str]] = {"error": [], "warning": []}
+    lines: dict[str, list[str]] = {"error": [], "warning": [], "notice": []}
     for failure in result.failures:
         lines["error"].append(_command("error", failure.detail, file=_file(failure.path), line=failure.line))
-    for each in result.findings:
+    for each in result.findings_and_notes():
         # Columns are allowed only on an annotation of one line.
         columns = {"col": each.column, "endColumn": each.end_column} if each.line == each.end_line else {}
         place = {"file": _file(each.path), "line": each.line, "endLine": each.end_line, **columns}
-        lines[each.severity].append(_command(each.severity, each.message, **place, title=f"connote ({each.rule})"))
-    shown = [line for of_a_severity in lines.values() for line in of_a_severity[:_MOST_OF_A_SEVERITY]]
+        level = "notice" if each.severity == "note" else each.severity
+        lines[level].append(_command(level, each.message, **place, title=f"connote ({each.rule})"))
+    # One notice is kept for the count of the rest.
+    shown = [line for level, found in lines.items() for line in found[: _MOST_OF_A_SEVERITY - (level == "notice")]]
     if rest := sum(map(len, lines.values())) - len(shown):
         more = f"{counted(rest, 'more finding')} not annotated. Use --format text or sarif to see all."
         shown.append(_command("notice", more, title="connote"))

@@ -7,7 +7,7 @@ from connote.linting.records import FileCheckResult
 
 
 def as_junit(result: FileCheckResult) -> str:
-    """A finding is a failed case, and an input that could not be checked is one in error."""
+    """A finding is a failed case, and an input that could not be checked is one in error. A note is only output."""
     suite = Element("testsuite", name="connote")
     for each in result.findings:
         case = _child(suite, "testcase", name=f"{each.rule} at {place_of(each)}", classname=each.path, file=each.path)
@@ -24,7 +24,8 @@ def as_junit(result: FileCheckResult) -> str:
         "failures": str(len(result.findings)),
         "errors": str(len(result.failures)),
     }
-    SubElement(suite, "system-out").text = summary_line(result.summary)
+    notes = (_legal(f"{place_of(each)}: note [{each.rule}] {each.message}") for each in result.notes)
+    SubElement(suite, "system-out").text = "\n".join([*notes, summary_line(result.summary)])
     root = Element("testsuites", suite.attrib)
     root.append(suite)
     indent(root)

@@ -13,7 +13,7 @@ from connote_core.checks.rules import RULES
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LINK_SYNTAX = re.compile(r"[\\\[\]]")
-_PROPERTIES = {"phrase", "toward", "ratings", "lean", "distinctiveness", "suggestions"}
+_PROPERTIES = {"phrase", "toward", "ratings", "lean", "distinctiveness", "suggestions", "rewrite"}
 
 
 def as_sarif(result: FileCheckResult, version: str) -> str:
@@ -23,7 +23,7 @@ def as_sarif(result: FileCheckResult, version: str) -> str:
             "shortDescription": {"text": rule.summary},
             "fullDescription": {"text": f"{rule.summary} Connote rates words, not people."},
             "help": {"text": rule.advice},
-            "defaultConfiguration": {"enabled": rule.default != "off", "level": "warning"},
+            "defaultConfiguration": {"enabled": rule.default != "off", "level": rule.default.replace("off", "warning")},
         }
         for name, rule in RULES.items()
     ]
@@ -35,7 +35,7 @@ def as_sarif(result: FileCheckResult, version: str) -> str:
         "tool": {"driver": {"name": "connote", "version": version, "rules": rules}},
         "invocations": [{"executionSuccessful": not result.failures, "toolExecutionNotifications": notifications}],
         "columnKind": "unicodeCodePoints",
-        "results": list(_results(result.findings)),
+        "results": list(_results(result.findings_and_notes())),
         "properties": {"summary": result.summary.model_dump()},
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)

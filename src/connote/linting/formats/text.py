@@ -1,31 +1,52 @@
 """A check's findings for a terminal, and the wording that the other formats share."""
 
 import os
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from unicodedata import combining, east_asian_width
 
-from connote.linting.records import FileCheckResult, FileFailure, FileFinding, FileSummary
+from connote.linting.records import Context, FileCheckResult, FileFailure, FileFinding, FileSummary
 from connote_core.escaping import for_terminal
 
 _BOLD, _DIM = "1", "2"
-_COLOURS = {"warning": "1;33", "error": "1;31"}
+_COLOURS = {"note": "1;36", "warning": "1;33", "error": "1;31"}
+# Up to 100 characters, ending at a space where there is one.
+_LINE = re.compile(r"\S(?:.{0,99}(?=\s|$)|.{99})")
 
 
 def as_text(result: FileCheckResult, *, colour: bool = False) -> str:
+    """Each description once, with its findings' words marked, and then a line for each finding."""
+
     def styled(text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if colour else text
 
     blocks = []
-    for finding in result.findings:
-        before, span, after = (for_a_log(part.replace("\t", " ")) for part in finding.snippet)
-        severity = _COLOURS[finding.severity]
-        blocks.append(
-            f"{styled(place_of(finding), _BOLD)}: {styled(finding.severity, severity)} [{finding.rule}] "
-            f"{for_a_log(finding.message)}\n"
-            f"  {styled('|', _DIM)} {for_a_log(before + span + after)}\n"
-            f"  {styled('|', _DIM)} {' ' * _width(before)}{styled('^' * _width(span), severity)}"
-        )
+    for _, group in groupby(result.findings_and_notes(), key=lambda each: (each.path, each.context[:2])):
+        findings = list(group)
+        lines = [f"{styled('|', _DIM)} {line}" for line in _marked([each.context for each in findings])]
+        lines += [
+            f"{styled(place_of(each), _BOLD)}: {styled(each.severity, _COLOURS[each.severity])} [{each.rule}] "
+            f"{for_a_log(each.message)}"
+            for each in findings
+        ]
+        blocks.append("\n".join(lines))
     return "\n\n".join([*blocks, summary_line(result.summary)])
+
+
+def _marked(contexts: Sequence[Context]) -> Iterator[str]:
+    """A description's lines, with carets under the spans. Lines with no span give way to an ellipsis."""
+    text = re.sub(r"\s", " ", contexts[0].text)
+    marked = {place for each in contexts for place in range(each.start, each.end)}
+    for has_marks, lines in groupby(_LINE.finditer(text), key=lambda line: not marked.isdisjoint(range(*line.span()))):
+        if not has_marks:
+            yield "..."
+            continue
+        for line in lines:
+            yield for_a_log(line[0]).rstrip()
+            letters = enumerate(line[0], line.start())
+            yield "".join(" ^"[place in marked] * _width(for_terminal(letter)) for place, letter in letters).rstrip()
 
 
 def summary_line(summary: FileSummary) -> str:
@@ -38,6 +59,11 @@ def summary_line(summary: FileSummary) -> str:
         f"{' and '.join(found) or 'No findings'}{f' (besides {aside})' if aside else ''}. "
         f"Read {counted(summary.descriptions, 'description')} in {counted(summary.files, 'file')}; "
         f"{summary.exempt:,} exempt for stating a gender."
+        + (
+            f" {counted(summary.notes, 'note')}, which never fail{'s' * (summary.notes == 1)} a check."
+            if summary.notes
+            else ""
+        )
         + (f" {counted(summary.failed, 'input')} could not be checked." if summary.failed else "")
     )
 
