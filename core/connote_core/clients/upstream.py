@@ -7,6 +7,7 @@ errors name the service and not its address, because they are passed on to that 
 import asyncio
 import logging
 import random
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -21,6 +22,8 @@ from connote_core.errors import ConnoteError, OverloadedError, ResponseError, Un
 from connote_core.request_context import current_request
 
 _RETRY_PAUSES = (0.0, 0.1)
+# A call that took this long to fail waited for something behind the service, as another would.
+_SLOW_FAILURE_SECONDS = 1
 _CONNECT_SECONDS = 2
 _SHORTEST_SILENCE_SECONDS = 3 * REPEAT_SECONDS
 
@@ -70,10 +73,13 @@ class Upstream:
         try:
             async with asyncio.timeout(self._deadline_seconds):
                 for pause in _RETRY_PAUSES:
+                    began = time.monotonic()
                     try:
                         return await self._attempt(method, path, body, stream=stream)
                     except UnavailableError as error:
-                        if not (repeatable or isinstance(error.__cause__, httpx.ConnectError | httpx.ConnectTimeout)):
+                        never_sent = isinstance(error.__cause__, httpx.ConnectError | httpx.ConnectTimeout)
+                        slow_refusal = error.__cause__ is None and time.monotonic() - began > _SLOW_FAILURE_SECONDS
+                        if slow_refusal or not (repeatable or never_sent):
                             raise
                     await asyncio.sleep(pause * random.uniform(0.5, 1.5))
                 return await self._attempt(method, path, body, stream=stream)

@@ -11,7 +11,8 @@ from connote_debias.jobs.storage import Outages
 
 _CONNECTIONS = 64
 _SILENCE_SECONDS = 3
-_DEADLINE_SECONDS = 5
+# Callers are promised an answer within 5 seconds.
+_DEADLINE_SECONDS = 4
 
 
 def key(*parts: str) -> str:
