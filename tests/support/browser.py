@@ -4,8 +4,11 @@ import shutil
 from contextlib import contextmanager
 from pathlib import Path
 
+import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from tests.support.processes import scripted_server
 
 _AXE = Path(__file__).parents[1] / "connote_gateway" / "page" / "node_modules" / "axe-core" / "axe.min.js"
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
@@ -50,6 +53,21 @@ def visiting(browser, url, **options):
         page.goto(f"{url}/")
         yield page
     assert faults == []
+
+
+@contextmanager
+def prefixing_proxy(url):
+    """Offers `url` under a path, which it strips without telling the server."""
+    prefix = "/tools/connote"
+
+    def forward(path, body, headers):
+        if not path.startswith(f"{prefix}/"):
+            return 404, {}
+        reply = httpx.request("POST" if body else "GET", url + path.removeprefix(prefix), json=body, timeout=60)
+        return reply.status_code, reply.content, {"Content-Type": reply.headers["content-type"]}
+
+    with scripted_server(forward) as proxy:
+        yield proxy + prefix
 
 
 def violations(page):

@@ -20,6 +20,7 @@ from connote_core.service.middleware.body_limit import BodyLimitMiddleware
 from connote_core.service.middleware.capacity import Capacity
 from connote_core.service.middleware.shedding import Shedder
 from connote_core.service.problems import documented_problems, install_problem_handlers
+from connote_core.service.routes.docs import add_docs_routes
 from connote_core.service.telemetry.middleware import RequestMetrics, TelemetryMiddleware
 from connote_core.types import Limits, ModelInfo, Record, ServerInfo
 
@@ -79,6 +80,7 @@ def create_service(
         description=_DESCRIPTION,
         version=version("connote"),
         lifespan=lifespan,
+        docs_url=None,
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
@@ -86,6 +88,7 @@ def create_service(
     install_problem_handlers(app)
     _add_middleware(app, service)
     _add_probes(app, service, loader)
+    add_docs_routes(app)
 
     @app.get("/v1/info", tags=["operations"], response_model=ServerInfo if model else ServiceInfo)
     async def info() -> Record:
