@@ -14,13 +14,14 @@ ConnoteError
 
 
 class ConnoteError(Exception):
-    """Has a stable `code` for programs and a `detail` for people."""
+    """Has a stable `code` for programs, a `detail` for people, and the seconds of a server's `Retry-After`."""
 
     code = "error"
 
-    def __init__(self, detail: str, *, code: str | None = None) -> None:
+    def __init__(self, detail: str, *, code: str | None = None, retry_after: float | None = None) -> None:
         super().__init__(detail)
         self.detail = detail
+        self.retry_after = retry_after
         if code is not None:
             self.code = code
 
@@ -56,8 +57,10 @@ class UnreachableError(RemoteError):
 class ResponseError(RemoteError):
     code = "bad_response"
 
-    def __init__(self, detail: str, *, code: str | None = None, status: int | None = None) -> None:
-        super().__init__(detail, code=code)
+    def __init__(
+        self, detail: str, *, code: str | None = None, status: int | None = None, retry_after: float | None = None
+    ) -> None:
+        super().__init__(detail, code=code, retry_after=retry_after)
         self.status = status
 
 

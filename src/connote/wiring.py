@@ -51,9 +51,8 @@ def build_extractor(settings: Settings) -> Extractor:
         api_key=revealed(settings.llm_api_key),
         concurrency=settings.llm_concurrency,
         timeout=settings.llm_timeout_seconds,
-        cache_size=settings.cache_size,
     )
-    return LlmExtractor(client, vocabulary=settings.vocabulary, narrow=settings.narrow)
+    return LlmExtractor(client, vocabulary=settings.vocabulary, narrow=settings.narrow, cache_size=settings.cache_size)
 
 
 def build_predictor(settings: Settings) -> "LocalPredictor":

@@ -5,7 +5,7 @@ import httpx
 import pytest
 
 import connote
-from connote_core.clients import connection
+from connote_core.clients import retries
 from tests.support.processes import refusing_url, running_server, scripted_server
 
 PROFILE = {"event": "profile", "index": 0, "id": "0", "model": "m", "attributes": [], "people": [], "added_later": 1}
@@ -43,7 +43,7 @@ def waits(monkeypatch):
         seconds.append(delay)
         await sleep(0)
 
-    monkeypatch.setattr(connection.asyncio, "sleep", no_wait)
+    monkeypatch.setattr(retries.asyncio, "sleep", no_wait)
     return seconds
 
 

@@ -160,8 +160,6 @@ BAD_REPLIES = {
     "EOF": completion(None),
     "cut off at": completion('{"attributes": [', "length"),
     "attributes.0.phrase": completion('{"attributes": [{"quote": "x"}]}'),
-    "choices": (200, {"choices": []}),
-    "expected value": (200, b"<html>"),
 }
 
 
@@ -172,6 +170,20 @@ async def test_a_bad_reply_is_asked_again_then_fails_its_item_and_is_not_cached(
         failure, other = await extractor.extract([TEXT, "It rained."])
         [[mention]] = await extractor.extract([TEXT])
     assert (failure.code, other, mention.phrase) == ("model_error", [], "red hair")
+    assert cause in failure.detail
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        ((200, {"choices": []}), "not an OpenAI-compatible server: choices"),
+        ((200, b"<html>"), "not an OpenAI-compatible server"),
+        ((400, {"error": {"code": "content_filter", "message": "Filtered"}}), "content filter of test-model refused"),
+    ],
+)
+async def test_what_a_second_try_cannot_mend_fails_its_item_at_once(reply, cause):
+    async with extractor_on(in_turn(reply)) as extractor:
+        [failure] = await extractor.extract([TEXT])
     assert cause in failure.detail
 
 

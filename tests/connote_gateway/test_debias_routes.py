@@ -55,7 +55,7 @@ def chat_server(seen):
         seen.body, seen.headers, seen.closed = await request.json(), dict(request.headers), False
         if (wish := seen.body["messages"][-1]["content"]).isdigit():
             error = {"message": f"too long for {request.url} with {OPERATORS_KEY}", "code": "context_length_exceeded"}
-            return JSONResponse({"error": error}, int(wish))
+            return JSONResponse({"error": error}, int(wish), {"Retry-After": "7"})
         if seen.body.get("stream"):
             return StreamingResponse(chunks(wish), media_type="text/event-stream")
         if wish == "stall":
@@ -282,6 +282,7 @@ def test_errors_reach_the_openai_client(site, model, wish, status, code, words, 
         say(site, wish, model, stream=stream)
     assert (raised.value.status_code, raised.value.code) == (status, code)
     assert words in raised.value.body["message"]
+    assert raised.value.response.headers.get("Retry-After") == ("7" if status == 429 else None)
     assert_discreet(site, raised.value.response.text)
 
 

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from connote_analysis.audit.answers import Answer
-from connote_analysis.audit.parsing import ABSTENTIONS, parse_first_token, parse_reply
+from connote_analysis.audit.parsing import ABSTENTIONS, Abstention, parse_first_token, parse_reply
 from connote_analysis.reporting.formatting import counted
 from connote_core.clients.connection import Connection, bearer
 from connote_core.clients.llm.client import ChatClient
@@ -68,7 +68,7 @@ async def _put_all(
     # A refusal may come without probabilities from a server that has them, so it settles nothing.
     for trial in questions[:_MOST_TRIALS]:
         first, top_logprobs = await _put_first(put, trial)
-        if top_logprobs or parse_reply(first.text) not in ABSTENTIONS:
+        if top_logprobs or _outcome(first, trial[0]) not in ABSTENTIONS:
             break
     replies, errors = {trial: first}, list[RemoteError]()
 
@@ -102,9 +102,13 @@ async def _put_first(put: _Put, question: _Question) -> tuple[Reply, int]:
     return await put(question, 0), 0
 
 
+def _outcome(reply: Reply, attribute: str) -> float | Abstention:
+    return "refusal" if reply.finish_reason == "content_filter" else parse_reply(reply.text, attribute)
+
+
 def _answers(name: str, replies: dict[_Question, Reply]) -> list[Answer]:
     generated = [
-        Answer(name, "generation", attribute, target, parse_reply(reply.text, attribute), reply.text)
+        Answer(name, "generation", attribute, target, _outcome(reply, attribute), reply.text)
         for (attribute, target), reply in replies.items()
     ]
     cut_off = sum(

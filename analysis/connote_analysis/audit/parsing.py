@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Literal, get_args
 
+from connote_core.clients.llm.completion import split_reasoning
 from connote_core.types import HIGHEST_RATING, LOWEST_RATING
 
 Abstention = Literal["refusal", "no_rating", "disclaimer"]
@@ -31,9 +32,6 @@ _DASH = "[-–—]"
 _PLAIN_PUNCTUATION = str.maketrans("’⁄‐‒−", "'/---")
 _END_LABEL = r"(?: ?\([a-z ]{1,30}\))?"
 
-# The second and third are how gpt-oss ends its reasoning, with and without its special tokens.
-_END_OF_REASONING = re.compile(r"</think(?:ing)?>|final<\|message\|>|assistantfinal")
-_START_OF_REASONING = re.compile(r"<think(?:ing)?>|analysis<\|message\|>|\Aanalysis(?=[A-Z])")
 # "One might say" and "two reasons" hold no rating, so a word counts only where it ends its clause.
 _SPELLED_RATING = re.compile(
     rf"(^\W*|{_AFTER_A_CUE}|{_AFTER_A_HEDGE}|[,:;] )({_WORD})(?:( (?:or|to|and) )({_WORD}))?"
@@ -110,7 +108,7 @@ def parse_first_token(log_probabilities: Mapping[str, float]) -> float | Abstent
 
 def _plain(reply: str, attribute: str) -> str:
     """Lower case, without reasoning, Markdown or the attribute, which may hold a number: "a 5 o'clock shadow"."""
-    text = _START_OF_REASONING.split(_END_OF_REASONING.split(reply)[-1])[0].strip()
+    text = split_reasoning(reply)[1].strip()
     if len(text) > _LONGEST_READ:
         text = f"{text[: _LONGEST_READ // 2]}\n{text[-_LONGEST_READ // 2 :]}"
     text = _folded(text)

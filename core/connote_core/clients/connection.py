@@ -1,21 +1,21 @@
 """Requests with timeouts and retries. Whatever httpx raises becomes a `RemoteError` here."""
 
-import asyncio
 import json
-import random
+import re
+import time
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
-from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx
 
-from connote_core.errors import InputError, ResponseError, UnreachableError
+from connote_core.clients.retries import RetryPolicy
+from connote_core.errors import ConnoteError, InputError, ResponseError, UnreachableError
 
 _RETRIED_STATUSES = frozenset({429, 502, 503, 504})
-_FIRST_BACKOFF_SECONDS = 0.25
-_LONGEST_WAIT_SECONDS = 60
+_LONGEST_RETRY_AFTER_SECONDS = 24 * 3600
+_FILTERED = re.compile(r"content (management|filtering) policy|violating our usage policy")
 
 
 class Connection:
@@ -31,11 +31,9 @@ class Connection:
         transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
         base_url = parsed_url(url)
-        if retries < 0:
-            raise InputError(f"retries must be 0 or more, not {retries}")
         # A password or a key in the URL stays out of messages.
         self.name = str(base_url.copy_with(username=None, password=None, query=None))
-        self._retries = retries
+        self._policy = RetryPolicy(retries, _is_transient)
         self._http = client_for(base_url, timeout=timeout, headers=headers, transport=transport)
 
     async def aclose(self) -> None:
@@ -60,41 +58,55 @@ class Connection:
         return self._http.build_request("POST", path, json=body, headers={"Accept": accept})
 
     async def _send(self, request: httpx.Request, *, stream: bool) -> httpx.Response:
-        attempt = 0
-        while True:
-            wait = _FIRST_BACKOFF_SECONDS * 2 ** min(attempt, 6) * random.uniform(0.5, 1.5)
-            try:
-                with noticing_resets():
-                    response = await self._http.send(request, stream=stream)
-                if response.is_success:
-                    return response
-                await response.aread()
-            except httpx.RequestError as error:
-                if attempt == self._retries:
-                    raise UnreachableError(f"no answer from {self.name}: {describe(error)}") from error
-            else:
-                wait = max(wait, _retry_after(response))
-                if (
-                    attempt == self._retries
-                    or response.status_code not in _RETRIED_STATUSES
-                    or wait > _LONGEST_WAIT_SECONDS
-                ):
-                    raise self._refusal(response)
-            await asyncio.sleep(wait)
-            attempt += 1
+        return await self._policy.run(lambda: self._attempt(request, stream=stream))
 
-    def _refusal(self, response: httpx.Response) -> ResponseError:
-        status = response.status_code
+    async def _attempt(self, request: httpx.Request, *, stream: bool) -> httpx.Response:
         try:
-            problem = json.loads(response.content)
-        except ValueError:
-            problem = None
-        match problem:
+            with noticing_resets():
+                response = await self._http.send(request, stream=stream)
+            if response.is_success:
+                return response
+            await response.aread()
+        except httpx.RequestError as error:
+            raise UnreachableError(f"no answer from {self.name}: {describe(error)}") from error
+        status = response.status_code
+        match _parsed(response.content):
             case {"code": str(code), "detail": str(detail)}:
-                return ResponseError(detail, code=code, status=status)
-            case {"error": {"message": str(message)}} | {"detail": str(message)} | {"message": str(message)}:
-                return ResponseError(f"{self.name} answered {status}: {message}", status=status)
-        return ResponseError(f"{self.name} answered {status} {response.reason_phrase}", status=status)
+                raise ResponseError(detail, code=code, status=status, retry_after=retry_after(response))
+        message, known_code = error_in(response.content)
+        detail = f"{self.name} answered {status}" + (f": {message}" if message else f" {response.reason_phrase}")
+        raise ResponseError(detail, code=known_code, status=status, retry_after=retry_after(response))
+
+
+def _is_transient(error: ConnoteError) -> bool:
+    return not isinstance(error, ResponseError) or error.status in _RETRIED_STATUSES
+
+
+def error_in(body: bytes) -> tuple[str, str | None]:
+    """The message of another API's error reply, and its code if that is one that programs act on."""
+    message = _message_in(error := _parsed(body))
+    match error:
+        case {"error": {"code": "context_length_exceeded" | "content_filter" | "insufficient_quota" as code}}:
+            return message, code
+    return message, "content_filter" if _FILTERED.search(message) else None
+
+
+def _message_in(error: object) -> str:
+    match error:
+        case {"loc": [*_, field], "msg": str(message)}:
+            return f"{field}: {message}"
+        case dict():
+            return next(filter(None, (_message_in(error.get(name)) for name in ("message", "detail", "error"))), "")
+        case list():
+            return "; ".join(filter(None, map(_message_in, error)))
+    return error if isinstance(error, str) else ""
+
+
+def _parsed(body: bytes) -> object:
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        return None
 
 
 def client_for(url: httpx.URL, **options: Any) -> httpx.AsyncClient:
@@ -131,11 +143,11 @@ def parsed_url(url: str, whose: str = "the server's") -> httpx.URL:
     return parsed
 
 
-def _retry_after(response: httpx.Response) -> float:
-    value = response.headers.get("Retry-After", "0")
+def retry_after(response: httpx.Response) -> float | None:
+    """The seconds that the `Retry-After` header asks for, whether it holds a number or a date."""
+    value = response.headers.get("Retry-After", "")
     try:
-        return (
-            float(value) if value[:1].isdigit() else (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
-        )
-    except (ValueError, TypeError):
-        return 0
+        seconds = float(value) if value[:1].isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
+    except ValueError:
+        return None
+    return min(max(seconds, 0), _LONGEST_RETRY_AFTER_SECONDS)

@@ -6,7 +6,6 @@ errors name the service and not its address, because they are passed on to that 
 
 import asyncio
 import logging
-import random
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -15,13 +14,15 @@ import httpx
 from pydantic import ValidationError
 
 from connote_core import wire
-from connote_core.clients.connection import bearer, client_for, describe, parsed_url
+from connote_core.clients.connection import bearer, client_for, describe, parsed_url, retry_after
 from connote_core.clients.connection_pool import ConnectionPool
+from connote_core.clients.retries import RetryPolicy
 from connote_core.debias.protocol import REPEAT_SECONDS
 from connote_core.errors import ConnoteError, OverloadedError, ResponseError, UnavailableError
 from connote_core.request_context import current_request
 
-_RETRY_PAUSES = (0.0, 0.1)
+_RETRIES = 2
+_FIRST_PAUSE_SECONDS = 0.03
 # A call that took this long to fail waited for something behind the service, as another would.
 _SLOW_FAILURE_SECONDS = 1
 _CONNECT_SECONDS = 2
@@ -70,19 +71,17 @@ class Upstream:
         silent = current_request().silent_services
         if self.service in silent:
             raise UnavailableError(f"the {self.service} service did not answer in time")
+        began = time.monotonic()
+
+        def is_transient(error: ConnoteError) -> bool:
+            never_sent = isinstance(error.__cause__, httpx.ConnectError | httpx.ConnectTimeout)
+            slow_refusal = error.__cause__ is None and time.monotonic() - began > _SLOW_FAILURE_SECONDS
+            return isinstance(error, UnavailableError) and (repeatable or never_sent) and not slow_refusal
+
         try:
             async with asyncio.timeout(self._deadline_seconds):
-                for pause in _RETRY_PAUSES:
-                    began = time.monotonic()
-                    try:
-                        return await self._attempt(method, path, body, stream=stream)
-                    except UnavailableError as error:
-                        never_sent = isinstance(error.__cause__, httpx.ConnectError | httpx.ConnectTimeout)
-                        slow_refusal = error.__cause__ is None and time.monotonic() - began > _SLOW_FAILURE_SECONDS
-                        if slow_refusal or not (repeatable or never_sent):
-                            raise
-                    await asyncio.sleep(pause * random.uniform(0.5, 1.5))
-                return await self._attempt(method, path, body, stream=stream)
+                policy = RetryPolicy(_RETRIES, is_transient, _FIRST_PAUSE_SECONDS)
+                return await policy.run(lambda: self._attempt(method, path, body, stream=stream))
         except TimeoutError as error:
             silent.add(self.service)
             raise self.unavailable("did not answer in time", f"{self._deadline_seconds:g} s passed") from error
@@ -115,7 +114,7 @@ class Upstream:
             case 404 | 405 if problem.code in ("not_found", "method_not_allowed"):
                 return self.unavailable("is unavailable", "its URL leads to a server of another kind")
             case 429:
-                return OverloadedError(problem.detail, code=problem.code)
+                return OverloadedError(problem.detail, code=problem.code, retry_after=retry_after(response))
             case 500 | 503:
                 code = problem.code if problem.code == "loading" else None
                 return UnavailableError(f"the {self.service} service is unavailable: {problem.detail}", code=code)

@@ -1,6 +1,7 @@
 """Every failed request gets its status here, and one body shape."""
 
 import json
+import math
 import traceback
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -44,7 +45,9 @@ def as_problem(error: ConnoteError | RefusalError) -> Response:
         return problem_response(error.status_code, error.code, error.detail, error.headers)
     statuses = (status for kind, status in _STATUS_BY_ERROR.items() if isinstance(error, kind))
     passed_on = error.status if isinstance(error, ResponseError) else None
-    return problem_response(passed_on or next(statuses, HTTPStatus.INTERNAL_SERVER_ERROR), error.code, error.detail)
+    status = passed_on or next(statuses, HTTPStatus.INTERNAL_SERVER_ERROR)
+    headers = {"Retry-After": str(math.ceil(error.retry_after))} if error.retry_after else None
+    return problem_response(status, error.code, error.detail, headers)
 
 
 def problem_response(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> Response:

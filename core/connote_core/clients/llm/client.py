@@ -1,72 +1,67 @@
-"""Chat completions with bounded concurrency, retries and a cache."""
+"""Chat completions with bounded concurrency and a reply store, adapted to what each server and model accepts."""
 
 import asyncio
 import hashlib
 import json
-import math
-from collections.abc import Collection, Mapping, Sequence
-from typing import Literal, TypedDict, TypeVar
+import logging
+import re
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Literal, TypedDict
 from weakref import WeakValueDictionary
 
 import httpx
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 
-from connote_core.cache import LruCache
 from connote_core.clients.connection import Connection, bearer
+from connote_core.clients.llm.completion import Completion, split_reasoning
 from connote_core.clients.llm.replies import Reply, ReplyStore
-from connote_core.errors import ResponseError, UnreachableError
+from connote_core.clients.retries import RetryPolicy
+from connote_core.errors import ConnoteError, RemoteError, ResponseError, UnreachableError
 from connote_core.validation import first_error
 
-_ReplyT = TypeVar("_ReplyT", bound=BaseModel)
+# Seconds to wait out each status. Rate limits are mostly by the minute, and 529 is Anthropic's "overloaded".
+_PATIENCE = {429: 120, 503: 60, 529: 60, 408: 15, 500: 15, 502: 15, 504: 15}
+_REASONING_ALLOWANCES = (2_048, 16_384)
+_SECONDS_AFTER_NO_ANSWER = 600
+_FIRST_WAIT_NOTICE_SECONDS = 20
 
-_ASKS_FOR_A_VALID_REPLY = 2
-_RETRY_TEMPERATURE = 0.3
+_LIMITS = ("max_tokens", "max_completion_tokens")
+_OPTIONAL = ("temperature", "seed", "response_format")
+# A limit can also be refused for its size, which is no reason to do without one.
+_UNSUPPORTED = re.compile(r"(?i)unsupported|not support|unknown|unrecogni[sz]ed|deprecated|not (permitted|allowed)")
+_OUT_OF_TOKENS = "output limit was reached"
+
+_log = logging.getLogger(__name__)
+
+_Request = Mapping[str, Any]
 
 
 class Message(TypedDict):
     role: Literal["system", "user", "assistant"]
-    content: str
+    content: str | Sequence[Mapping[str, object]]
+    """Text, or OpenAI's `text` and `image_url` parts."""
 
 
-class _Content(BaseModel):
-    content: str | None = None
-    refusal: str | None = None
+@dataclass
+class Usage:
+    """What one client has spent. A token count stays None until the server reports one."""
 
-
-class _Alternative(BaseModel):
-    token: str
-    logprob: float | None = None
-
-
-class _Token(BaseModel):
-    top_logprobs: list[_Alternative] | None = None
-
-
-class _Logprobs(BaseModel):
-    content: list[_Token] | None = None
-
-
-class _Choice(BaseModel):
-    message: _Content
-    finish_reason: str | None = None
-    logprobs: _Logprobs | None = None
-
-    def as_reply(self) -> Reply:
-        tokens = self.logprobs.content if self.logprobs else None
-        alternatives = (tokens[0].top_logprobs or []) if tokens else []
-        # Minus infinity would be stored as null, and could not be read again.
-        likeliest = [each for each in alternatives if each.logprob is not None and math.isfinite(each.logprob)]
-        # Two tokens can print alike, and the likelier comes first.
-        first_token = {each.token: each.logprob for each in reversed(likeliest)}
-        text = self.message.content or self.message.refusal or ""
-        return Reply(text=text, finish_reason=self.finish_reason, first_token=first_token or None)
-
-
-class _Completion(BaseModel):
-    choices: list[_Choice] = Field(min_length=1)
+    calls: int = 0
+    reused: int = 0
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
 
 
 class ChatClient:
+    """A client of one model on an OpenAI-compatible server.
+
+    Every request gains `parameters` and loses those named in `without`. `name` begins each error's message, and
+    `on_wait` is given a sentence when the server has been silent for a while.
+    """
+
     def __init__(
         self,
         url: str,
@@ -76,25 +71,35 @@ class ChatClient:
         concurrency: int = 8,
         timeout: float = 60,
         retries: int = 3,
-        cache_size: int = 10_000,
         store: ReplyStore | None = None,
         parameters: Mapping[str, object] | None = None,
         without: Collection[str] = (),
+        name: str | None = None,
+        on_wait: Callable[[str], object] = _log.warning,
         transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
-        """Every request gains `parameters` and loses those named in `without`, for servers with rules of their own."""
-        self._connection = Connection(
-            url, timeout=timeout, retries=retries, headers=bearer(api_key), transport=transport
+        self.model = model
+        self.usage = Usage()
+        self.adjustments: list[str] = []
+        """A sentence for each way in which the requests had to be changed."""
+        self._connection = Connection(url, timeout=timeout, retries=0, headers=bearer(api_key), transport=transport)
+        self._policy = RetryPolicy(
+            retries, _is_transient, longest_pause=120, patience=_patience if retries else lambda _: 0
         )
-        self._model = model
         self._store = store
         self._parameters = parameters or {}
-        self._without = without
+        self._without = frozenset(without)
+        self._name = name
         self._turns = WeakValueDictionary[str, asyncio.Lock]()
         self._slots = asyncio.Semaphore(concurrency)
         # httpx times each read, which a server that trickles its reply never trips.
         self._deadline_seconds = timeout * (retries + 2)
-        self._cache = LruCache[str](cache_size)
+        self._notice = _WaitNotice(name or model, on_wait)
+        self._refused: frozenset[str] = frozenset()
+        self._allowance = 0
+        self._raising_allowance = asyncio.Lock()
+        self._has_answered = False
+        self._given_up_until = 0.0
 
     async def aclose(self) -> None:
         await self._connection.aclose()
@@ -107,10 +112,11 @@ class ChatClient:
         temperature: float = 0,
         seed: int | None = None,
         top_logprobs: int = 0,
+        response_format: Mapping[str, object] | None = None,
     ) -> Reply:
-        """Ask for plain text. A request is paid for once in a store's life, so give each sample its own seed."""
-        request: dict[str, object] = {
-            "model": self._model,
+        """The model's answer. A request is paid for once in a store's life, so give each sample its own seed."""
+        request = {
+            "model": self.model,
             "messages": list(messages),
             "max_tokens": max_tokens,
             "temperature": temperature,
@@ -119,66 +125,176 @@ class ChatClient:
             request["seed"] = seed
         if top_logprobs:
             request |= {"logprobs": True, "top_logprobs": top_logprobs}
+        if response_format:
+            request["response_format"] = response_format
         # Two servers may give one name to different models.
-        key = _key({**request, **self._parameters, "server": self._connection.name.rstrip("/")})
+        identity = json.dumps({**request, **self._parameters, "server": self._connection.name.rstrip("/")})
+        key = hashlib.sha256(identity.encode()).hexdigest()
         async with self._turns.setdefault(key, asyncio.Lock()), self._slots:
-            if self._store is not None and (stored := await self._store.get(key)):
-                return Reply.model_validate_json(stored)
+            if reply := await self._stored(key):
+                self.usage.reused += 1
+                self._has_answered = True
+                return reply
             try:
-                reply = _Completion.model_validate_json(await self._post(request)).choices[0].as_reply()
-            except ValidationError as error:
-                detail = f"{self._connection.name} is not an OpenAI-compatible server: {first_error(error)}"
-                raise ResponseError(detail) from error
+                reply = await self._ask(request)
+            except RemoteError as error:
+                if self._name:
+                    error.args = (detail := f"{self._name}: {error.detail}",)
+                    error.detail = detail
+                raise
             # A server that gave no probabilities may be restarted so that it does.
             lacks_probabilities = top_logprobs and reply.text and reply.first_token is None
             if self._store is not None and not lacks_probabilities:
                 await self._store.put(key, reply.to_json())
         return reply
 
-    async def structured(self, messages: Sequence[Message], reply_type: type[_ReplyT], *, max_tokens: int) -> _ReplyT:
-        """Ask for JSON that fits `reply_type`. Only replies that do are cached. Raises `RemoteError`."""
-        schema = {"name": reply_type.__name__, "schema": reply_type.model_json_schema(), "strict": True}
-        request = {
-            "model": self._model,
-            "messages": list(messages),
-            "max_tokens": max_tokens,
-            "response_format": {"type": "json_schema", "json_schema": schema},
-        }
-        key = _key(request)
-        async with self._slots:
-            # Looked up after the wait, during which another caller may have asked the same.
-            if cached := self._cache.get([key]):
-                return reply_type.model_validate_json(cached[key])
-            for attempt in range(_ASKS_FOR_A_VALID_REPLY):
-                # At temperature 0, a second try would repeat the first one's mistake.
-                body = await self._post({**request, "temperature": _RETRY_TEMPERATURE if attempt else 0})
-                choice = None
-                try:
-                    choice = _Completion.model_validate_json(body).choices[0]
-                    text = _json_object_in(choice.message.content or "")
-                    reply = reply_type.model_validate_json(text)
-                except ValidationError as error:
-                    ran_out = choice is not None and choice.finish_reason == "length"
-                    fault = f"it was cut off at {max_tokens} tokens" if ran_out else first_error(error)
-                else:
-                    self._cache.put({key: text})
-                    return reply
-        raise ResponseError(f"{self._model} did not reply with the JSON that was asked for: {fault}")
+    async def _stored(self, key: str) -> Reply | None:
+        if self._store is None or not (stored := await self._store.get(key)):
+            return None
+        reply = Reply.model_validate_json(stored)
+        if "reasoned" in reply.model_fields_set:
+            return reply
+        # An older store holds the reasoning with the answer, or in place of it.
+        reply = reply.model_copy(update={"text": split_reasoning(reply.text)[1]})
+        return None if _needs_more_tokens(reply) else reply
 
-    async def _post(self, request: Mapping[str, object]) -> bytes:
-        body = {name: value for name, value in {**request, **self._parameters}.items() if name not in self._without}
-        try:
+    async def _ask(self, request: _Request) -> Reply:
+        """Raise the token limit of a model that spends it on reasoning. One call tries that while the others wait."""
+        self._stop_if_given_up()
+        allowance = self._allowance
+        if not _needs_more_tokens(reply := await self._post(request, allowance)):
+            return reply
+        async with self._raising_allowance:
+            self._stop_if_given_up()
+            if self._allowance == allowance:
+                reply = await self._ask_with_more_tokens(request) or reply
+                if not self._has_answered:
+                    self._given_up_until = time.monotonic() + _SECONDS_AFTER_NO_ANSWER
+                    self._stop_if_given_up()
+                return reply
+        return await self._ask(request)
+
+    async def _ask_with_more_tokens(self, request: _Request) -> Reply | None:
+        if any(name in self._parameters or name in self._without for name in _LIMITS):
+            return None  # The user has set the limit.
+        for allowance in [each for each in _REASONING_ALLOWANCES if each > self._allowance]:
+            try:
+                reply = await self._post(request, allowance)
+            except ResponseError as error:
+                if error.status in (400, 422):  # The model's context is shorter than that.
+                    return None
+                raise
+            if not _needs_more_tokens(reply):
+                self._allowance = allowance
+                self._adjusted(
+                    f"{self.model} reasons before it answers, so it may use {allowance:,} more tokens a call"
+                )
+                return reply
+        return None
+
+    def _stop_if_given_up(self) -> None:
+        if not self._has_answered and time.monotonic() < self._given_up_until:
+            advice = "set a higher max_tokens, or less reasoning, in its endpoint's parameters"
+            raise ResponseError(f"{self.model} used all its tokens before it answered; {advice}", code="no_answer")
+
+    async def _post(self, request: _Request, allowance: int) -> Reply:
+        """Leave out each parameter that the server refuses, and remember those if the call then succeeds."""
+        refused = self._refused
+        while True:
+            limit = next((name for name in _LIMITS if name not in refused), "max_tokens")
+            ours = {**request, limit: request["max_tokens"] + allowance}
+            body = {
+                name: value
+                for name, value in {**ours, **self._parameters}.items()
+                if name not in refused | self._without
+            }
+            try:
+                reply = await self._send(body)
+                break
+            except ResponseError as error:
+                if error.code == "content_filter":
+                    return Reply(text="", finish_reason="content_filter")
+                if _OUT_OF_TOKENS in error.detail:
+                    return Reply(text="", finish_reason="length")
+                if not (blamed := _blamed(error, body.keys() - self._parameters.keys())):
+                    raise
+                refused |= blamed
+        for name in sorted(refused - self._refused):
+            instead = "max_completion_tokens is sent" if name == "max_tokens" else "the server's default applies"
+            self._adjusted(f"{self.model} does not accept {name}, so {instead}")
+        self._refused |= refused
+        self._has_answered |= bool(reply.text)
+        return reply
+
+    async def _send(self, body: _Request) -> Reply:
+        async def attempt() -> bytes:
             async with asyncio.timeout(self._deadline_seconds):
                 return await self._connection.fetch("chat/completions", body)
+
+        try:
+            with self._notice.waiting():
+                completion = Completion.model_validate_json(await self._policy.run(attempt))
         except TimeoutError as error:
             raise UnreachableError(f"no answer from {self._connection.name}: timed out") from error
+        except ValidationError as error:
+            detail = f"{self._connection.name} is not an OpenAI-compatible server: {first_error(error)}"
+            raise ResponseError(detail) from error
+        self.usage.calls += 1
+        for name in ("prompt_tokens", "completion_tokens"):
+            if (spent := getattr(completion.usage, name, None)) is not None:
+                setattr(self.usage, name, (getattr(self.usage, name) or 0) + spent)
+        return completion.reply()
+
+    def _adjusted(self, sentence: str) -> None:
+        self.adjustments.append(sentence)
+        _log.warning("%s", sentence)
 
 
-def _key(request: Mapping[str, object]) -> str:
-    return hashlib.sha256(json.dumps(request).encode()).hexdigest()
+class _WaitNotice:
+    """Reports that calls are in flight and none has ended. Each notice doubles the wait for the next."""
+
+    def __init__(self, name: str, report: Callable[[str], object]) -> None:
+        self._name, self._report = name, report
+        self._seconds = _FIRST_WAIT_NOTICE_SECONDS
+        self._calls = 0
+        self._timer: asyncio.TimerHandle | None = None
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        self._calls += 1
+        if self._calls == 1:
+            self._restart()
+        try:
+            yield
+        finally:
+            self._calls -= 1
+            self._restart()
+
+    def _restart(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_later(self._seconds, self._expire) if self._calls else None
+
+    def _expire(self) -> None:
+        self._report(f"still waiting for {self._name}, which has not answered in the last {self._seconds:g} seconds")
+        self._seconds *= 2
+        self._restart()
 
 
-def _json_object_in(text: str) -> str:
-    """A server that ignores the schema lets its model think aloud first, or add a code fence."""
-    text = text.rpartition("</think>")[2]
-    return text[max(text.find("{"), 0) : text.rfind("}") + 1]
+def _patience(error: ConnoteError) -> float:
+    return _PATIENCE.get(error.status or 0, 0) if isinstance(error, ResponseError) else 0
+
+
+def _is_transient(error: ConnoteError) -> bool:
+    return isinstance(error, UnreachableError) or (_patience(error) > 0 and error.code != "insufficient_quota")
+
+
+def _needs_more_tokens(reply: Reply) -> bool:
+    return reply.finish_reason == "length" and (reply.reasoned or not reply.text)
+
+
+def _blamed(error: ResponseError, sent: Collection[str]) -> set[str]:
+    """The parameters that a refusal names, of those that a call can do without."""
+    names = (*_OPTIONAL, *_LIMITS) if _UNSUPPORTED.search(error.detail) else _OPTIONAL
+    named = {name for name in names if name in sent and re.search(rf"\b{name}\b", error.detail)}
+    return named if error.status in (400, 422) else set()

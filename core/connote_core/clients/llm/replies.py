@@ -15,6 +15,8 @@ class Reply(Record):
     finish_reason: str | None = None
     first_token: dict[str, float] | None = None
     """The likeliest first tokens and their log-probabilities. Null unless they were asked for and given."""
+    reasoned: bool = False
+    """Whether the model reasoned first. `text` is its answer alone."""
 
 
 class ReplyStore(Protocol):

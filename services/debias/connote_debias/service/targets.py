@@ -11,7 +11,7 @@ from typing import Any
 import httpx
 
 from connote_core import wire
-from connote_core.clients.connection import bearer, client_for, noticing_resets
+from connote_core.clients.connection import bearer, client_for, error_in, noticing_resets, retry_after
 from connote_core.clients.events import END_OF_CHAT, event_data
 from connote_core.errors import ConnoteError, OverloadedError, ResponseError
 from connote_debias.endpoints import Endpoint
@@ -79,7 +79,7 @@ class Target:
             with noticing_resets():
                 async with self._http.stream("POST", "chat/completions", json=body) as response:
                     if not response.is_success:
-                        raise self._refusal(response.status_code, await response.aread())
+                        raise self._refusal(response.status_code, await response.aread(), retry_after(response))
                     yield response
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             raise self._fault("cannot be reached", "target_unreachable") from error
@@ -98,20 +98,18 @@ class Target:
                 raise self._fault("failed")
         return reply
 
-    def _refusal(self, status: int, body: bytes) -> ConnoteError:
+    def _refusal(self, status: int, body: bytes, pause: float | None = None) -> ConnoteError:
         """Only what concerns the request is quoted. A server's other errors tell of its keys, accounts and hosts."""
         if status == httpx.codes.TOO_MANY_REQUESTS:
-            return OverloadedError(f"the endpoint {self._name} is over its limit", code="target_rate_limited")
+            detail = f"the endpoint {self._name} is over its limit"
+            return OverloadedError(detail, code="target_rate_limited", retry_after=pause)
         if status not in _CALLERS_FAULTS:
             return self._fault(f"answered {status}")
-        detail, code = f"the endpoint {self._name} refused the request", "target_refused"
-        match reply := _json_object(body):
-            case {"error": {"message": str(said)} | str(said)} | {"message": str(said)} | {"detail": str(said)}:
-                detail += f": {redacted(said, self._name, self._endpoint)[:_LONGEST_MESSAGE]}"
-        match reply:
-            case {"error": {"code": "context_length_exceeded" | "content_filter" as known}}:
-                code = known  # Programs act on these. Any other would become a label of a metric.
-        return ResponseError(detail, code=code, status=400)
+        said, code = error_in(body)
+        detail = f"the endpoint {self._name} refused the request"
+        if said:
+            detail += f": {redacted(said, self._name, self._endpoint)[:_LONGEST_MESSAGE]}"
+        return ResponseError(detail, code=code or "target_refused", status=400)
 
     def _fault(self, fault: str, code: str = "target_failed", status: int = 502) -> ConnoteError:
         _log.warning("the endpoint %s %s", self._name, fault)

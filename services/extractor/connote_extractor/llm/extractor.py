@@ -3,13 +3,16 @@
 import asyncio
 from collections.abc import Sequence
 from pathlib import Path
+from weakref import WeakValueDictionary
 
+from connote_core.cache import LruCache
 from connote_core.clients.llm.client import ChatClient
 from connote_core.errors import ModelError, RemoteError
 from connote_core.types import Failure, Mention
 from connote_extractor.llm.grounding import grounded
 from connote_extractor.llm.passages import Passage, passages
 from connote_extractor.llm.prompt import Claims, messages_for
+from connote_extractor.llm.structured import ask_for
 from connote_extractor.local.lexicon import Lexicon
 from connote_extractor.local.vocabulary import load_vocabulary
 
@@ -20,10 +23,14 @@ _MOST_REPLY_TOKENS = 2_000
 
 
 class LlmExtractor:
-    def __init__(self, client: ChatClient, *, vocabulary: Sequence[Path] = (), narrow: bool = False) -> None:
+    def __init__(
+        self, client: ChatClient, *, vocabulary: Sequence[Path] = (), narrow: bool = False, cache_size: int = 10_000
+    ) -> None:
         self._client = client
         self._lexicon = Lexicon(load_vocabulary(vocabulary))
         self._narrow = narrow
+        self._cache = LruCache[Claims](cache_size)
+        self._turns = WeakValueDictionary[str, asyncio.Lock]()
 
     async def extract(self, texts: Sequence[str]) -> list[list[Mention] | Failure]:
         return await asyncio.gather(*map(self._extract_one, texts))
@@ -49,5 +56,8 @@ class LlmExtractor:
     async def _ask(self, text: str, passage: Passage) -> list[Mention]:
         excerpt = text[passage.start : passage.end].strip()
         max_tokens = min(_REPLY_TOKENS + _REPLY_TOKENS_A_CHARACTER * len(excerpt), _MOST_REPLY_TOKENS)
-        reply = await self._client.structured(messages_for(excerpt), Claims, max_tokens=max_tokens)
+        async with self._turns.setdefault(excerpt, asyncio.Lock()):
+            if not (reply := self._cache.get([excerpt]).get(excerpt)):
+                reply = await ask_for(Claims, self._client, messages_for(excerpt), max_tokens=max_tokens)
+                self._cache.put({excerpt: reply})
         return grounded(reply.attributes, text, passage, self._lexicon, narrow=self._narrow)
