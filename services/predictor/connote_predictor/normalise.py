@@ -7,6 +7,7 @@ _LEADING_ARTICLE = re.compile(r"^(?:(?:an?|the) )+")
 _HYPHENS = re.compile(r"[-\u2010-\u2015\u2212_]")
 # Commas between modifiers and the quotes or full stop around a phrase carry no meaning for a rater.
 _STRAY_PUNCTUATION = re.compile(r"[,;:.!?\"“”„«»()\[\]*]|(?<!\w)'|'(?!\w)")
+_AFTER_THE_HEAD = re.compile(r" (?:with|in|of|on|over|under|around|across|at|for|that) .*")
 _WORD = re.compile(r"[a-z]+")
 
 _AMERICAN_WORDS = {
@@ -58,6 +59,11 @@ def normalise(phrase: str) -> str:
     phrase = _BRITISH_STEM.sub(lambda stem: _AMERICAN_STEMS[stem[0]], phrase)
     phrase = _WORD.sub(lambda word: _AMERICAN_WORDS.get(word[0], word[0]), phrase)
     return _LEADING_ARTICLE.sub("", phrase)
+
+
+def head_word(normalised: str) -> str:
+    """The noun that a phrase is about: "dress" in "red dress with a belt"."""
+    return _AFTER_THE_HEAD.sub("", normalised).rpartition(" ")[2]
 
 
 def _without_invisibles(phrase: str) -> str:

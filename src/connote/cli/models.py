@@ -32,29 +32,47 @@ def distill(
         Argument(metavar="DATA", help="A folder of human ratings (ratings*.csv) and model labels (teacher*.csv)."),
     ] = None,
     ratings: Annotated[list[Path] | None, Option(metavar="PATH", help="Human ratings, in place of DATA's.")] = None,
-    lexicon: Annotated[Path | None, Option(metavar="PATH", help="Labelled attributes, in place of Connote's.")] = None,
-    norms: Annotated[Path | None, Option(metavar="FILE", help="A CSV of words and their gender norms.")] = None,
+    cues: Annotated[bool, Option("--cues", help="Train the model that rates clothes and impressions.")] = False,
+    lexicon: Annotated[Path | None, Option(metavar="PATH", help="Labelled phrases, in place of Connote's.")] = None,
+    norms: Annotated[Path | None, Option(metavar="PATH", help="Words and their gender norms, as CSV.")] = None,
     teacher_url: Annotated[str | None, Option(metavar="URL", help="A served predictor to learn from too.")] = None,
     recipe: Annotated[Path | None, Option(metavar="FILE", help="TOML that changes the default recipe.")] = None,
     cache: Annotated[
         Path | None, Option(metavar="FOLDER", help="Keep the teachers' labels here, and reuse them.")
     ] = None,
 ) -> None:
-    """Train the embedded model."""
+    """Train an embedded model."""
     with needs_extra("train"):
         from connote_core.clients.client import Client
         from connote_training.distill import pipeline, sources
-        from connote_training.distill.recipe import Recipe
+        from connote_training.distill.recipe import CUE_RECIPE, Recipe
 
     require_unused(out)  # Before a served teacher is asked about the whole lexicon.
-    chosen = Recipe.read(recipe) if recipe else Recipe()
+    if cues and teacher_url:
+        raise InputError("--teacher-url cannot go with --cues: a served predictor's own model rates only bodies")
+    chosen = CUE_RECIPE if cues else Recipe()
+    if recipe:
+        chosen = Recipe.read(recipe, chosen)
     with progress_bars() as stages, ExitStack() as stack:
-        served = stack.enter_context(Client(teacher_url, timeout=None)) if teacher_url else None
-        gathered = sources.gather(
-            data, ratings=ratings or (), lexicon=lexicon or sources.LEXICON, norms=norms, served=served, stages=stages
-        )
+        if cues:
+            gathered = sources.gather_cues(
+                data, ratings=ratings or (), lexicon=lexicon or sources.CUE_LEXICON, norms=norms
+            )
+        else:
+            served = stack.enter_context(Client(teacher_url, timeout=None)) if teacher_url else None
+            gathered = sources.gather(
+                data,
+                ratings=ratings or (),
+                lexicon=lexicon or sources.LEXICON,
+                norms=norms,
+                served=served,
+                stages=stages,
+            )
         report = pipeline.distill(gathered, chosen, out, cache=cache, stages=stages)
-    show_agreement("Cross-validated", report.cross_validated)
+    for kind, check in report.word_norms.items():
+        print(f"Lean against {check.words} held-out word norms ({kind}): r = {check.r}")
+    if report.cross_validated:
+        show_agreement("Cross-validated", report.cross_validated)
     if report.check:
         show_agreement(f"Held out in {sources.CHECK_FILE}", report.check.agreement)
     _wrote(out)

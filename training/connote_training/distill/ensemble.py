@@ -10,7 +10,7 @@ import torch
 
 from connote_core.progress import Stages
 from connote_core.storage import replacing
-from connote_training.distill.fitting import fit, predict
+from connote_training.distill.fitting import fit, precision, predict
 from connote_training.distill.labels import Labels
 from connote_training.distill.recipe import Recipe, TeacherRecipe
 from connote_training.distill.teacher import Teacher
@@ -39,7 +39,8 @@ def _taught(recipe: TeacherRecipe, seed: int, known: Labels, phrases: Sequence[s
     torch.manual_seed(seed)
     teacher = Teacher(recipe.model, known.values.shape[1])
     fit(teacher, teacher.tokenise(known.phrases), known, recipe, stages(f"Training {recipe.model}"))
-    return predict(teacher, teacher.tokenise(phrases), stages("Labelling the pool"))
+    with precision(recipe):
+        return predict(teacher, teacher.tokenise(phrases), stages("Labelling the pool"))
 
 
 def _fingerprint(recipe: TeacherRecipe, seed: int, known: Labels, phrases: Sequence[str]) -> str:

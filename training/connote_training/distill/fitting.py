@@ -1,7 +1,7 @@
 """The training loop that teachers and students share.
 
 A network maps a batch of token ids to one number per label column. The last column is the logit of
-"this is a physical attribute"; the others are regressions. Batches hold phrases of one token length,
+"this phrase is in the model's domain"; the others are regressions. Batches hold phrases of one token length,
 so there is no padding to pay for or to mask.
 """
 
@@ -41,7 +41,8 @@ def fit(network: nn.Module, token_ids: TokenIds, labels: Labels, schedule: Sched
 
     network.train()
     for step, rows in enumerate(batches, start=1):
-        outputs = network(torch.tensor([token_ids[row] for row in rows]))
+        with precision(schedule):
+            outputs = network(torch.tensor([token_ids[row] for row in rows])).float()
         # Dividing by the full batch size keeps a length's short last batch from counting extra.
         loss = (_losses(outputs, values[rows]) * weights[rows]).sum() / schedule.batch_size
         optimiser.zero_grad()
@@ -53,7 +54,11 @@ def fit(network: nn.Module, token_ids: TokenIds, labels: Labels, schedule: Sched
     network.eval()
 
 
-@torch.inference_mode()
+def precision(schedule: Schedule) -> torch.autocast:
+    return torch.autocast("cpu", torch.bfloat16, enabled=schedule.bfloat16)
+
+
+@torch.no_grad()
 def predict(network: Callable[[Tensor], Tensor], token_ids: TokenIds, on_step: OnStep | None = None) -> Matrix:
     batches = _batches(token_ids, _PREDICTION_BATCH, random.Random(0))
     outputs = []
@@ -62,7 +67,7 @@ def predict(network: Callable[[Tensor], Tensor], token_ids: TokenIds, on_step: O
         if on_step:
             on_step(done, len(batches))
     input_order = np.argsort([row for rows in batches for row in rows])
-    return np.asarray(torch.cat(outputs).numpy()[input_order], dtype=np.float64)
+    return np.asarray(torch.cat(outputs).float().numpy()[input_order], dtype=np.float64)
 
 
 def _losses(outputs: Tensor, values: Tensor) -> Tensor:

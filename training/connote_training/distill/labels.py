@@ -1,7 +1,7 @@
 """What the networks are asked to predict.
 
 Each source keeps three columns of its own, centred on the middle of the scale, and the last column
-says whether the phrase is a physical attribute. The student has one more, before the last, for the
+says whether the phrase is in the model's domain. The student has one more, before the last, for the
 word norms. Sources are merged only at the very end, by the blend.
 """
 

@@ -1,4 +1,4 @@
-"""Every choice that shapes the embedded model. The defaults made the one that ships."""
+"""Every choice that shapes an embedded model. `Recipe()` made the body model, and `CUE_RECIPE` the cue model."""
 
 import tomllib
 from pathlib import Path
@@ -21,6 +21,8 @@ class Schedule(_Section):
     epochs: PositiveInt
     batch_size: PositiveInt
     learning_rate: PositiveFloat
+    bfloat16: bool = False
+    """Train in mixed precision, which is several times faster on a CPU with bfloat16 instructions."""
 
 
 class TeacherRecipe(Schedule):
@@ -45,6 +47,15 @@ class StudentRecipe(Schedule):
     learning_rate: PositiveFloat = 2e-3
 
 
+class NormsRecipe(_Section):
+    """How word norms correct the leans of the lexicon's impressions."""
+
+    share: Annotated[float, Field(ge=0, le=1)] = 0
+    """The norms' part in each lean."""
+    encoder: str = "sentence-transformers/all-mpnet-base-v2"
+    """Its vectors give an estimate for a word that has no norm."""
+
+
 class Recipe(_Section):
     name: str = "lite-1"
     seed: NonNegativeInt = 0
@@ -54,12 +65,27 @@ class Recipe(_Section):
     )
     pool_size: Annotated[int, Field(ge=100)] = 100_000
     student: StudentRecipe = StudentRecipe()
+    norms: NormsRecipe = NormsRecipe()
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path, base: Self | None = None) -> Self:
+        """The default recipe, or `base`, with the fields that a TOML file sets."""
         try:
-            return cls.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+            fields = (base or cls()).model_dump()
+            for name, value in tomllib.loads(path.read_text(encoding="utf-8-sig")).items():
+                is_section = isinstance(value, dict) and isinstance(fields.get(name), dict)
+                fields[name] = fields[name] | value if is_section else value
+            return cls.model_validate(fields)
         except ValidationError as error:
             raise InputError(f"{path}: {first_error(error)}") from error
         except (OSError, ValueError) as error:
             raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from error
+
+
+CUE_RECIPE = Recipe(
+    name="cues-1",
+    teachers=(TeacherRecipe(model="sentence-transformers/all-MiniLM-L6-v2", bfloat16=True),),
+    pool_size=40_000,
+    student=StudentRecipe(layers=1, epochs=6),
+    norms=NormsRecipe(share=0.3),
+)

@@ -2,24 +2,26 @@
 
 import csv
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from connote_core.errors import InputError
 from connote_core.profiling.blocking import BlockingEngine
 from connote_core.progress import Stages, unwatched
-from connote_core.readers.decoding import file_lines
-from connote_core.readers.tables import read_table
-from connote_predictor.normalise import normalise
-from connote_predictor.ratings_file import BUNDLED_RATINGS, RatedPhrase, parse_rating, read_ratings
+from connote_predictor.normalise import head_word, normalise
+from connote_predictor.ratings_file import BUNDLED_RATINGS, RatedPhrase, read_ratings
+from connote_training.distill.word_norms import IMPRESSION_NOUNS, Ratings, read_norms, split_norms
 from connote_training.evaluation.ratings import model_scores, ratings_of
 
 LEXICON = Path(__file__).parent.parent / "lexicon"
+CUE_LEXICON = Path(__file__).parent.parent / "cue_lexicon"
 OUT_OF_DOMAIN = Path(__file__).parent.parent / "out_of_domain.csv"
 CHECK_FILE = "ratings_check.csv"
 
-Ratings = dict[str, tuple[float, float, float]]
+# One in this many body phrases teaches the cue model what is not a cue.
+_BODY_SAMPLING = 5
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class Sources:
     """Word to gender, from 1 (feminine) to 7 (masculine)."""
     out_of_domain: list[str]
     out_of_domain_check: list[str]
+    norms_check: dict[str, dict[str, float]] = field(default_factory=dict)
+    """For a cue model, the word norms that it never sees, by kind and phrase."""
+    head_words: list[str] = field(default_factory=list)
+    """For a cue model, the nouns that head more cues than body attributes."""
 
     @property
     def lexicon(self) -> Ratings:
@@ -55,6 +61,40 @@ def gather(
     human_files = list(ratings) or (sorted(data.glob("ratings*.csv")) if data else [BUNDLED_RATINGS])
     if not human_files:
         raise InputError(f"{data} holds no ratings*.csv; name human ratings with --ratings")
+    return _gathered(data, human_files, lexicon, _out_of_domain(), norms, served, stages)
+
+
+def gather_cues(
+    data: Path | None, *, ratings: Sequence[Path] = (), norms: Path | None = None, lexicon: Path = CUE_LEXICON
+) -> Sources:
+    """Like `gather`, for the cue model. Human ratings of cues are optional, as none are published."""
+    if data is not None and not data.is_dir():
+        raise InputError(f"{data} is not a folder")
+    human_files = list(ratings) or sorted(data.glob("ratings*.csv") if data else [])
+    body = read_ratings(LEXICON)
+    heads = Counter(map(head_word, read_ratings(lexicon)))
+    head_words = set(heads - Counter(map(head_word, body)))
+    # "Cracked heels" and "a bald crown" end as cues do, so all such phrases are needed to tell the two apart.
+    not_cues = [
+        phrase
+        for phrase in body
+        if head_word(phrase) not in IMPRESSION_NOUNS
+        and (head_word(phrase) in head_words or zlib.adler32(phrase.encode()) % _BODY_SAMPLING == 0)
+    ]
+    sources = _gathered(data, human_files, lexicon, [*_out_of_domain(but="clothing"), *not_cues], norms)
+    split = split_norms(sources.norms, sources.lexicon)
+    return replace(sources, norms=split.training, norms_check=split.held_out, head_words=sorted(head_words))
+
+
+def _gathered(
+    data: Path | None,
+    human_files: Sequence[Path],
+    lexicon: Path,
+    out_of_domain: Collection[str],
+    norms: Path | None,
+    served: BlockingEngine | None = None,
+    stages: Stages = unwatched,
+) -> Sources:
     human = read_ratings(*human_files)
     check = [read_ratings(path) for path in human_files if path.name == CHECK_FILE]
 
@@ -70,13 +110,12 @@ def gather(
         scores = model_scores(served, rated["lexicon"], stages("Asking the served teacher"))
         models["served"] = dict(zip(rated["lexicon"], map(tuple, ratings_of(scores).tolist()), strict=True))
 
-    with OUT_OF_DOMAIN.open(encoding="utf-8", newline="") as file:
-        others = sorted({normalise(row["phrase"]) for row in csv.DictReader(file)} - {*human, *rated["lexicon"], ""})
+    others = sorted({*out_of_domain} - {*human, *rated["lexicon"], ""})
     return Sources(
         human=human,
         check=frozenset().union(*check),
         models=models,
-        norms=_read_norms(norms) if norms else {},
+        norms=read_norms(norms) if norms else {},
         out_of_domain=[phrase for phrase in others if not _held_out(phrase)],
         out_of_domain_check=[phrase for phrase in others if _held_out(phrase)],
     )
@@ -86,15 +125,6 @@ def _held_out(phrase: str) -> bool:
     return zlib.crc32(phrase.encode()) % 10 == 0
 
 
-def _read_norms(path: Path) -> dict[str, float]:
-    """The first column is the word and the second its mean, as in the Glasgow Norms."""
-    norms = {}
-    with file_lines(path) as lines:
-        table = read_table(lines, lambda names: names[0].lower() in ("word", "words"))
-        for row in table.rows if table else ():
-            if len(row.cells) < 2:
-                raise InputError(f"line {row.line} needs a word and then its rating")
-            norms[normalise(row.cells[0])] = parse_rating(row.cells[1], row.line)
-        if not norms:
-            raise InputError("holds no words")
-    return norms
+def _out_of_domain(but: str | None = None) -> list[str]:
+    with OUT_OF_DOMAIN.open(encoding="utf-8", newline="") as file:
+        return [normalise(row["phrase"]) for row in csv.DictReader(file) if row["kind"] != but]

@@ -7,6 +7,8 @@ from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
 from connote_core.errors import ModelError
+from connote_training.distill.fitting import predict
+from connote_training.evaluation.metrics import Matrix
 
 
 def load_pretrained(name: str) -> tuple[Any, Any]:
@@ -15,6 +17,14 @@ def load_pretrained(name: str) -> tuple[Any, Any]:
         return AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
     except (OSError, ValueError) as error:
         raise ModelError(f"cannot load the pretrained encoder {name!r}: {error}") from error
+
+
+def embeddings(pretrained: str, words: Sequence[str]) -> dict[str, Matrix]:
+    tokenizer, encoder = load_pretrained(pretrained)
+    vectors = predict(
+        lambda token_ids: encoder(input_ids=token_ids).last_hidden_state.mean(dim=1), tokenizer(words)["input_ids"]
+    )
+    return dict(zip(words, vectors, strict=True))
 
 
 class Teacher(nn.Module):

@@ -52,6 +52,11 @@ def agreement(predicted: Matrix, human: Matrix, *, seed: int = 0) -> Agreement:
     return Agreement(attributes=count, r=r, rmse=rmse)
 
 
+def correlation(ours: Matrix, theirs: Matrix, *, seed: int = 0) -> Estimate:
+    """Pearson's r of two vectors."""
+    return estimate(_figures(ours[:, None], theirs[:, None], bootstrap_weights(len(ours), seed))["r"])
+
+
 def resampled(predicted: Matrix, human: Matrix, *, seed: int = 0) -> dict[str, dict[str, Matrix]]:
     """For each view, `r`, `rmse`, `bias` and `sd_ratio`: first of the data, then of each bootstrap sample.
 

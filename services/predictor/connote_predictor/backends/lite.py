@@ -21,6 +21,7 @@ from connote_predictor.fingerprint import fingerprint
 from connote_predictor.normalise import normalise
 
 BUNDLED_MODEL = Path(__file__).parent.parent / "data" / "lite"
+BUNDLED_CUE_MODEL = BUNDLED_MODEL.with_name("cues")
 MANIFEST_FILE = "manifest.json"
 TOKENIZER_FILE = "tokenizer.json"
 GRAPH_FILE = "model.onnx"
@@ -30,6 +31,8 @@ UNKNOWN_TOKEN_ID = 0
 class Manifest(StoredRecord):
     name: str
     max_tokens: int = 512
+    head_words: Sequence[str] = ()
+    """In a cue model, the nouns that mark a phrase as a likely cue."""
 
 
 class LiteBackend:
