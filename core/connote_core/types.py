@@ -193,6 +193,8 @@ class ModelInfo(Record):
     """Whether the model's ratings come with intervals."""
     human_rated_phrases: int
     """How many phrases are answered from published human ratings."""
+    cue_model: str | None = None
+    """The name of the model that rates clothes and impressions, if that is another one."""
 
 
 class Limits(Record):

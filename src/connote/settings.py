@@ -35,6 +35,9 @@ class Settings(BaseSettings, Limits):
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = Field(
         "auto", description="For transformers and vllm. auto is bfloat16 on a GPU and float32 on a CPU."
     )
+    cue_model: str | None = Field(
+        None, description="The folder or Hugging Face id of a model for clothes and impressions."
+    )
     human_ratings: Path | None = Field(None, description="Look phrases up in this ratings file or folder instead.")
     threads: PositiveInt | None = None
     batch_tokens: PositiveInt | None = None

@@ -8,12 +8,12 @@ from connote.settings import Settings, revealed
 from connote_core.errors import InputError
 from connote_core.profiling.engine import Engine
 from connote_core.profiling.profiler import Profiler
-from connote_core.protocols import Extractor, Predictor
+from connote_core.protocols import CuePredictor, Extractor, Predictor
 from connote_core.types import Failure, ModelInfo, Prediction
 
 if TYPE_CHECKING:
     from connote_core.clients.client import AsyncClient
-    from connote_predictor.local import LocalPredictor
+    from connote_predictor.routing import RoutingPredictor
 
 
 def build_engine(settings: Settings) -> Engine:
@@ -55,23 +55,30 @@ def build_extractor(settings: Settings) -> Extractor:
     return LlmExtractor(client, vocabulary=settings.vocabulary, narrow=settings.narrow, cache_size=settings.cache_size)
 
 
-def build_predictor(settings: Settings) -> "LocalPredictor":
+def build_predictor(settings: Settings) -> "RoutingPredictor":
     from connote_predictor.backends.base import ModelChoice
-    from connote_predictor.backends.loading import load_backend
+    from connote_predictor.backends.loading import find_cue_model, load_backend
     from connote_predictor.local import LocalPredictor
     from connote_predictor.margins import read_margins
     from connote_predictor.ratings_file import BUNDLED_RATINGS, read_ratings
+    from connote_predictor.routing import RoutingPredictor
 
     human_ratings = read_ratings(settings.human_ratings or BUNDLED_RATINGS)
-    backend, folder = load_backend(ModelChoice.model_validate(settings, from_attributes=True))
-    return LocalPredictor(
-        backend,
-        margins=read_margins(folder),
-        human_ratings=human_ratings,
-        cache_size=settings.cache_size,
-        queue_size=settings.queue_size,
-        stall_seconds=settings.stall_seconds,
-    )
+
+    def load(choice: ModelChoice) -> LocalPredictor:
+        backend, folder = load_backend(choice)
+        return LocalPredictor(
+            backend,
+            margins=read_margins(folder),
+            human_ratings=human_ratings,
+            cache_size=settings.cache_size,
+            queue_size=settings.queue_size,
+            stall_seconds=settings.stall_seconds,
+        )
+
+    cue_choice, cue_manifest = find_cue_model(settings.cue_model)
+    body = load(ModelChoice.model_validate(settings, from_attributes=True))
+    return RoutingPredictor(body, cue_manifest, lambda: load(cue_choice))
 
 
 class _PredictorOnDemand:
@@ -83,7 +90,7 @@ class _PredictorOnDemand:
         self._settings = settings
 
     @cached_property
-    def _predictor(self) -> Predictor:
+    def _predictor(self) -> CuePredictor:
         return build_predictor(self._settings)
 
     async def info(self) -> ModelInfo:
@@ -91,3 +98,8 @@ class _PredictorOnDemand:
 
     async def predict(self, phrases: Sequence[str], *, lookup: bool = True) -> Sequence[Prediction | Failure]:
         return await self._predictor.predict(phrases, lookup=lookup)
+
+    async def predict_mentions(
+        self, attributes: Sequence[str], cues: Sequence[str], *, lookup: bool = True
+    ) -> Sequence[Prediction | Failure]:
+        return await self._predictor.predict_mentions(attributes, cues, lookup=lookup)

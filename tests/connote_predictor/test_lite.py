@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -41,7 +42,7 @@ def test_unlisted_phrases_lean_the_expected_way(phrase, sign):
     assert sign * score.lean > 1.5
 
 
-@pytest.mark.parametrize("phrase", ["a mortgage", "xq zzv", "les cheveux longs", "长头发", "...", "😀", "a red coat"])
+@pytest.mark.parametrize("phrase", ["a mortgage", "xq zzv", "les cheveux longs", "长头发", "...", "😀", "a red car"])
 def test_what_is_not_an_english_attribute_is_out_of_domain(phrase):
     score = connote.score(phrase)
     assert (score.in_domain, score.decisive) == (False, False)
@@ -72,10 +73,14 @@ def test_a_damaged_folder_is_refused(tmp_path, name):
         connote.load_profiler(model=str(folder))
 
 
-def test_a_model_that_loads_but_cannot_run_is_refused_with_the_cause(monkeypatch):
-    monkeypatch.delattr("connote_predictor.backends.lite.token_ids")
-    with pytest.raises(connote.ModelError, match="'token_ids' is not defined"):
-        LiteBackend()
+def test_a_model_that_loads_but_cannot_run_is_refused(tmp_path):
+    """Its tokenizer gives an id that its graph has no vector for."""
+    folder = shutil.copytree(BUNDLED_MODEL, tmp_path / "model")
+    tokenizer = json.loads((folder / "tokenizer.json").read_text())
+    tokenizer["model"]["vocab"]["hair"] = 1_000_000
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
+    with pytest.raises(connote.ModelError, match="cannot load"):
+        LiteBackend(folder)
 
 
 def test_what_is_not_a_model_is_refused(tmp_path):

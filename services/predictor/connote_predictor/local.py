@@ -1,4 +1,4 @@
-"""The in-process predictor: human ratings first, then the caches, then the model."""
+"""The in-process predictor of one model: human ratings first, then the caches, then the model."""
 
 import weakref
 from collections.abc import Mapping, Sequence
@@ -40,7 +40,7 @@ class LocalPredictor:
         self.backend = backend
         self._margins = margins
         self._human_ratings = human_ratings
-        self._info = ModelInfo(
+        self.model_info = ModelInfo(
             name=backend.name,
             backend=backend.kind,
             calibrated=margins is not None,
@@ -49,7 +49,7 @@ class LocalPredictor:
 
     async def info(self) -> ModelInfo:
         self.batcher.check_health()
-        return self._info
+        return self.model_info
 
     async def predict(self, phrases: Sequence[str], *, lookup: bool = True) -> list[Prediction | Failure]:
         answers: dict[str, Prediction | Failure] = {}

@@ -11,7 +11,7 @@ from connote.settings import Settings
 from connote_core.errors import InputError
 
 MODEL_FLAGS = ("model", "backend", "revision", "device", "dtype")
-PREDICTOR_FLAGS = (*MODEL_FLAGS, "human_ratings")
+PREDICTOR_FLAGS = (*MODEL_FLAGS, "cue_model", "human_ratings")
 EXTRACTOR_FLAGS = ("extractor", "vocabulary", "narrow", "llm_url", "llm_model")
 
 Command = Callable[..., None]

@@ -94,11 +94,11 @@ class Components:
 
         redis = self.redis  # A bad URL is named before the long load.
         predictor = build_predictor(self.settings)
+        body, cues = predictor.body, predictor.cues  # A server loads both now, so that no request waits for one.
         if redis:
-            fingerprint = predictor.backend.fingerprint()
-            predictor.shared_cache = SharedCache(redis, fingerprint, self.settings.cache_ttl_seconds)
-        self.service.registry.register(PredictorMetrics(predictor))
-        self.service.health_checks.append(predictor.batcher.check_health)
+            body.shared_cache = SharedCache(redis, body.backend.fingerprint(), self.settings.cache_ttl_seconds)
+        self.service.registry.register(PredictorMetrics(body, cues))
+        self.service.health_checks += [body.batcher.check_health, cues.batcher.check_health]
         return predictor
 
     def key_authenticator(self) -> Authenticator | None:

@@ -6,7 +6,7 @@ from typing import Any
 from connote_core.errors import ModelError
 from connote_core.extras import needs_extra
 from connote_predictor.backends.base import Backend, ModelChoice
-from connote_predictor.backends.lite import BUNDLED_MODEL, MANIFEST_FILE, LiteBackend
+from connote_predictor.backends.lite import BUNDLED_CUE_MODEL, BUNDLED_MODEL, MANIFEST_FILE, LiteBackend, Manifest
 from connote_predictor.hub import RELEASED_MODEL, model_folder
 
 
@@ -26,6 +26,15 @@ def load_backend(choice: ModelChoice) -> tuple[Backend[Any], Path]:
     if choice.batch_tokens:
         backend.batch_tokens = choice.batch_tokens
     return backend, folder
+
+
+def find_cue_model(name: str | None) -> tuple[ModelChoice, Manifest]:
+    """Read the cue model's manifest without loading its weights."""
+    folder = model_folder(name, None) if name else BUNDLED_CUE_MODEL
+    manifest = Manifest.read(folder / MANIFEST_FILE) if (folder / MANIFEST_FILE).exists() else None
+    if not (manifest and manifest.head_words):
+        raise ModelError(f"{folder} is not a cue model's folder; `connote distill --cues` writes one")
+    return ModelChoice(backend="lite", model=str(folder)), manifest
 
 
 def _load_causal(kind: str, choice: ModelChoice, folder: Path | None = None) -> tuple[Backend[Any], Path]:
