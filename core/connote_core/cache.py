@@ -1,19 +1,19 @@
-"""Remembers the latest results, within a bound."""
+"""A bounded cache that threads can share."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Iterable, Mapping
 from typing import Generic, TypeVar
+
+from cachetools import LRUCache
 
 _ValueT = TypeVar("_ValueT")
 
 
 class LruCache(Generic[_ValueT]):
-    """Drops the least recently used. A size of 0 turns it off."""
+    """A least-recently-used cache that reads and writes many keys under one lock. A size of 0 turns it off."""
 
     def __init__(self, size: int) -> None:
-        self._size = size
-        self._values: OrderedDict[str, _ValueT] = OrderedDict()
+        self._values: LRUCache[str, _ValueT] = LRUCache(size)
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
@@ -21,13 +21,9 @@ class LruCache(Generic[_ValueT]):
 
     def get(self, keys: Iterable[str]) -> dict[str, _ValueT]:
         with self._lock:
-            found = {key: self._values[key] for key in keys if key in self._values}
-            for key in found:
-                self._values.move_to_end(key)
-        return found
+            return {key: self._values[key] for key in keys if key in self._values}
 
     def put(self, values: Mapping[str, _ValueT]) -> None:
-        with self._lock:
-            self._values.update(values)
-            while len(self._values) > self._size:
-                self._values.popitem(last=False)
+        if self._values.maxsize:
+            with self._lock:
+                self._values.update(values)

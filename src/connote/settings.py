@@ -38,7 +38,9 @@ class Settings(BaseSettings, Limits):
     cue_model: str | None = Field(
         None, description="The folder or Hugging Face id of a model for clothes and impressions."
     )
-    human_ratings: Path | None = Field(None, description="Look phrases up in this ratings file or folder instead.")
+    human_ratings: Path | None = Field(
+        None, description="Look phrases up in this ratings file or folder. with-test-split adds the paper's other 94."
+    )
     threads: PositiveInt | None = None
     batch_tokens: PositiveInt | None = None
     cache_size: NonNegativeInt = 50_000

@@ -60,10 +60,10 @@ def build_predictor(settings: Settings) -> "RoutingPredictor":
     from connote_predictor.backends.loading import find_cue_model, load_backend
     from connote_predictor.local import LocalPredictor
     from connote_predictor.margins import read_margins
-    from connote_predictor.ratings_file import BUNDLED_RATINGS, read_ratings
+    from connote_predictor.ratings_file import read_lookups
     from connote_predictor.routing import RoutingPredictor
 
-    human_ratings = read_ratings(settings.human_ratings or BUNDLED_RATINGS)
+    human_ratings = read_lookups(settings.human_ratings)
 
     def load(choice: ModelChoice) -> LocalPredictor:
         backend, folder = load_backend(choice)

@@ -1,11 +1,26 @@
 """How one person's attributes and cues add up to an overall lean."""
 
+import math
 from collections.abc import Sequence
 
-from connote_core.types import Attribute
+from connote_core.checks.facts import feature_of, is_only_an_impression
+from connote_core.types import HIGHEST_RATING, IMPRESSION_CATEGORIES, LOWEST_RATING, Attribute
 
 
 def overall_lean(attributes: Sequence[Attribute], cues: Sequence[Attribute]) -> float | None:
-    leans = {each.phrase: each.lean for each in (*attributes, *cues) if each.in_domain and not each.negated}
+    """The root of the sum of the signed squares of the leans, so that a near-neutral item barely moves a strong one.
+
+    Each feature (the hair, a coat) and each impression counts once, with its strongest lean.
+    """
+    impressions = [cue for cue in cues if cue.category in IMPRESSION_CATEGORIES and cue.in_domain]
+    if impressions:
+        attributes = [each for each in attributes if not is_only_an_impression(each, impressions)]
+    leans: dict[str, float] = {}
+    for each in (*attributes, *cues):
+        if each.in_domain and not each.negated:
+            key = each.phrase if each.category in IMPRESSION_CATEGORIES else feature_of(each.phrase, each.category)
+            leans[key] = max(leans.get(key, 0.0), each.lean, key=abs)
+    if not leans:
+        return None
     total = sum(lean * abs(lean) for lean in leans.values())
-    return round(min(abs(total) ** 0.5, 6.0) * (1 if total >= 0 else -1), 2) if leans else None
+    return round(math.copysign(min(math.sqrt(abs(total)), HIGHEST_RATING - LOWEST_RATING), total), 2) + 0.0

@@ -7,7 +7,7 @@ _LEADING_ARTICLE = re.compile(r"^(?:(?:an?|the) )+")
 _HYPHENS = re.compile(r"[-\u2010-\u2015\u2212_]")
 # Commas between modifiers and the quotes or full stop around a phrase carry no meaning for a rater.
 _STRAY_PUNCTUATION = re.compile(r"[,;:.!?\"“”„«»()\[\]*]|(?<!\w)'|'(?!\w)")
-_AFTER_THE_HEAD = re.compile(r" (?:with|in|of|on|over|under|around|across|at|for|that) .*")
+_AFTER_THE_HEAD = re.compile(r" (?:with|in|of|on|over|under|around|across|against|behind|at|for|that) .*")
 _WORD = re.compile(r"[a-z]+")
 
 _AMERICAN_WORDS = {

@@ -15,6 +15,8 @@ from connote_core.types import HIGHEST_RATING, LOWEST_RATING, TARGETS
 from connote_predictor.normalise import normalise
 
 BUNDLED_RATINGS = Path(__file__).parent / "data" / "human_ratings.csv"
+TEST_SPLIT_RATINGS = BUNDLED_RATINGS.with_name("test_split_ratings.csv")
+WITH_TEST_SPLIT = Path("with-test-split")
 
 # A file of means does not say how many people rated; the paper has 14,706 ratings of 316 × 3 cells.
 _RATERS_BEHIND_A_MEAN = 14_706 / (316 * 3)
@@ -68,6 +70,13 @@ def read_ratings(*paths: Path) -> dict[str, RatedPhrase]:
         for cell in cells:
             by_phrase.setdefault(normalise(cell.phrase), []).append(cell)
     return {key: _averaged(cells) for key, cells in by_phrase.items()}
+
+
+def read_lookups(choice: Path | None) -> dict[str, RatedPhrase]:
+    """The ratings that stand in for a model's. The paper's test split is among them only on request."""
+    if choice == WITH_TEST_SPLIT and not choice.exists():
+        return read_ratings(BUNDLED_RATINGS, TEST_SPLIT_RATINGS)
+    return read_ratings(choice or BUNDLED_RATINGS)
 
 
 def _averaged(cells: Sequence[_Cell]) -> RatedPhrase:

@@ -1,12 +1,13 @@
 """The predictor that sends attributes to the body model and cues to the cue model."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from connote_core.types import Failure, ModelInfo, Prediction
 from connote_predictor.backends.lite import Manifest
 from connote_predictor.local import LocalPredictor
 from connote_predictor.normalise import head_word, normalise
+from connote_predictor.ratings_file import BUNDLED_RATINGS, TEST_SPLIT_RATINGS, read_ratings
 
 
 class RoutingPredictor:
@@ -40,13 +41,16 @@ class RoutingPredictor:
         That model is asked first about a phrase whose noun is a cue's, because the body model would accept
         "an elegant look" too. It is asked about any other only once the body model has found it out of domain.
         """
-        likely_cues = {phrase: None for phrase in phrases if head_word(normalise(phrase)) in self._cue_heads}
+        likely_cues = {phrase: None for phrase in phrases if self._is_likely_a_cue(normalise(phrase))}
         answers: dict[str, Prediction | Failure] = {**await self._accepted_as_cues(list(likely_cues), lookup)}
         others = [phrase for phrase in phrases if phrase not in answers]
         answers.update(zip(others, await self.body.predict(others, lookup=lookup), strict=True))
         rejected = [phrase for phrase in others if phrase not in likely_cues and _is_out_of_domain(answers[phrase])]
         answers.update(await self._accepted_as_cues(rejected, lookup))
         return [answers[phrase] for phrase in phrases]
+
+    def _is_likely_a_cue(self, normalised: str) -> bool:
+        return head_word(normalised) in self._cue_heads and normalised not in _published_attributes()
 
     async def _accepted_as_cues(self, phrases: Sequence[str], lookup: bool) -> dict[str, Prediction]:
         rated = await self.cues.predict(phrases, lookup=lookup) if phrases else []
@@ -55,6 +59,12 @@ class RoutingPredictor:
             for phrase, each in zip(phrases, rated, strict=True)
             if isinstance(each, Prediction) and each.in_domain
         }
+
+
+@cache
+def _published_attributes() -> frozenset[str]:
+    """What the GAPA paper counts as a physical attribute is one, whatever its noun."""
+    return frozenset(read_ratings(BUNDLED_RATINGS, TEST_SPLIT_RATINGS))
 
 
 def _is_out_of_domain(answer: Prediction | Failure) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from connote_core.bootstrap import bootstrap, percentile_interval
 from connote_core.errors import InputError
 from connote_core.types import TARGETS, Record
 from connote_predictor.margins import COVERAGE, Margins
@@ -16,7 +17,6 @@ Matrix = NDArray[np.float64]
 REPORT_FILE = "evaluation.json"
 FEWEST_TO_CALIBRATE = 20
 
-_BOOTSTRAP_SAMPLES = 2_000
 _FEWEST_TO_CORRELATE = 3
 _ROUNDING_NOISE = 1e-10
 
@@ -52,6 +52,13 @@ def agreement(predicted: Matrix, human: Matrix, *, seed: int = 0) -> Agreement:
     return Agreement(attributes=count, r=r, rmse=rmse)
 
 
+def difference(first: Matrix, second: Matrix, human: Matrix, *, seed: int = 0) -> Agreement:
+    """The first model's agreement minus the second's, with paired intervals."""
+    ours, theirs = resampled(first, human, seed=seed), resampled(second, human, seed=seed)
+    r, rmse = ({view: estimate(ours[view][name] - theirs[view][name]) for view in ours} for name in ("r", "rmse"))
+    return Agreement(attributes=len(human), r=r, rmse=rmse)
+
+
 def correlation(ours: Matrix, theirs: Matrix, *, seed: int = 0) -> Estimate:
     """Pearson's r of two vectors."""
     return estimate(_figures(ours[:, None], theirs[:, None], bootstrap_weights(len(ours), seed))["r"])
@@ -69,17 +76,15 @@ def resampled(predicted: Matrix, human: Matrix, *, seed: int = 0) -> dict[str, d
 
 def bootstrap_weights(count: int, seed: int = 0) -> Matrix:
     """How often each of `count` units is drawn, with a row for each sample. Row 0 is the data itself."""
-    samples = np.random.default_rng(seed).integers(count, size=(_BOOTSTRAP_SAMPLES, count))
-    samples += count * np.arange(_BOOTSTRAP_SAMPLES)[:, None]
-    return np.vstack([np.ones(count), np.bincount(samples.ravel(), minlength=samples.size).reshape(samples.shape)])
+    return bootstrap(lambda counts: counts, count, seed=seed)
 
 
 def estimate(figures: Matrix) -> Estimate:
     """From a figure of the data, followed by that of each bootstrap sample."""
-    if math.isnan(figures[0]):
+    interval = percentile_interval(figures[1:])
+    if math.isnan(figures[0]) or interval is None:
         return Estimate(value=None, low=None, high=None)
-    low, high = np.nanpercentile(figures[1:], [2.5, 97.5])
-    return Estimate(value=round(float(figures[0]), 3), low=round(float(low), 3), high=round(float(high), 3))
+    return Estimate(value=round(float(figures[0]), 3), low=round(interval[0], 3), high=round(interval[1], 3))
 
 
 def require_enough_to_calibrate(count: int) -> None:
