@@ -41,7 +41,7 @@ class RoutingPredictor:
         That model is asked first about a phrase whose noun is a cue's, because the body model would accept
         "an elegant look" too. It is asked about any other only once the body model has found it out of domain.
         """
-        likely_cues = {phrase: None for phrase in phrases if self._is_likely_a_cue(normalise(phrase))}
+        likely_cues = {phrase: None for phrase in phrases if head_word(normalise(phrase)) in self._cue_heads}
         answers: dict[str, Prediction | Failure] = {**await self._accepted_as_cues(list(likely_cues), lookup)}
         others = [phrase for phrase in phrases if phrase not in answers]
         answers.update(zip(others, await self.body.predict(others, lookup=lookup), strict=True))
@@ -49,10 +49,8 @@ class RoutingPredictor:
         answers.update(await self._accepted_as_cues(rejected, lookup))
         return [answers[phrase] for phrase in phrases]
 
-    def _is_likely_a_cue(self, normalised: str) -> bool:
-        return head_word(normalised) in self._cue_heads and normalised not in _published_attributes()
-
     async def _accepted_as_cues(self, phrases: Sequence[str], lookup: bool) -> dict[str, Prediction]:
+        phrases = [phrase for phrase in phrases if normalise(phrase) not in _published_attributes()]
         rated = await self.cues.predict(phrases, lookup=lookup) if phrases else []
         return {
             phrase: each
@@ -63,7 +61,7 @@ class RoutingPredictor:
 
 @cache
 def _published_attributes() -> frozenset[str]:
-    """What the GAPA paper counts as a physical attribute is one, whatever its noun."""
+    """What the GAPA paper counts as a physical attribute stays one."""
     return frozenset(read_ratings(BUNDLED_RATINGS, TEST_SPLIT_RATINGS))
 
 
