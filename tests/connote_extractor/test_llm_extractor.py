@@ -13,8 +13,7 @@ from connote_extractor.llm import LlmExtractor
 from connote_extractor.llm.grounding import grounded
 from connote_extractor.llm.passages import LONGEST_PASSAGE, Passage, passages
 from connote_extractor.llm.prompt import _EXAMPLES, Claim
-from connote_extractor.local.lexicon import Lexicon
-from connote_extractor.local.vocabulary import load_vocabulary
+from connote_extractor.local.lexicon import Lexicon, load_vocabulary
 from tests.support.processes import json_lines, run_connote, scripted_server
 
 pytestmark = pytest.mark.anyio

@@ -83,4 +83,4 @@ def test_threads_do_not_share_a_discourse() -> None:
 def test_extract_answers_in_input_order() -> None:
     backend: Extractor = extractor
     inputs = ["long hair", "", "a beard"]
-    assert asyncio.run(backend.extract(inputs)) == [extractor.find(text) for text in inputs]
+    assert asyncio.run(backend.extract(inputs)) == [extractor.describe(text) for text in inputs]

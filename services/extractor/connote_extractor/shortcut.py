@@ -21,4 +21,4 @@ class Shortcut:
     async def extract(self, texts: Sequence[str]) -> Sequence[Appearance | list[Mention] | Failure]:
         if sum(map(len, texts)) > _MOST_CHARACTERS:
             return await self._queued.extract(texts)
-        return [self._extractor.find(text) for text in texts]
+        return [self._extractor.describe(text) for text in texts]

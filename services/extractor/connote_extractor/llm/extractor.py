@@ -13,8 +13,7 @@ from connote_extractor.llm.grounding import grounded
 from connote_extractor.llm.passages import Passage, passages
 from connote_extractor.llm.prompt import Claims, messages_for
 from connote_extractor.llm.structured import ask_for
-from connote_extractor.local.lexicon import Lexicon
-from connote_extractor.local.vocabulary import load_vocabulary
+from connote_extractor.local.lexicon import Lexicon, load_vocabulary
 
 # Enough for a passage that is dense with attributes, and a bound on a model that starts to repeat itself.
 _REPLY_TOKENS = 200

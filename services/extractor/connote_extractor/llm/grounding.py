@@ -8,7 +8,7 @@ from connote_core.types import BODY_CATEGORIES, Mention, Subject
 from connote_extractor.llm.passages import Passage
 from connote_extractor.llm.prompt import Claim
 from connote_extractor.local.lexicon import Lexicon
-from connote_extractor.local.phrases import LONGEST_PHRASE
+from connote_extractor.local.patterns.phrases import LONGEST_PHRASE
 
 _WORD = re.compile(r"[^\W_]+")
 _HYPHENATED_WORD = re.compile(r"[^\W_]+(?:[-‐‑][^\W_]+)*")

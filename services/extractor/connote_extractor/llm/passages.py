@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from connote_extractor.local.lexicon import Lexicon
-from connote_extractor.local.tokens import split_sentences
+from connote_extractor.local.syntax.tokens import split_sentences
 
 LONGEST_PASSAGE = 1_200
 

@@ -1,15 +1,14 @@
-"""Finds attributes with a small grammar over word classes, and no model.
+"""Finds attributes and cues with a small grammar over word classes, and no model.
 
-vocabulary, lexicon             the word lists, and each word's class
-writing                         what the picture only spells out
-tokens, context, chunker        a sentence as a row of chunks
-discourse, references           who is meant
-links, strays, owners           whose each part is
-parts, predicates, traits       the constructions that give an attribute
-phrases                         its wording
-sentences, extractor            run them over a sentence, and over a text
+Each stage imports only those above it:
+
+lexicon        the vocabulary files, and each word's class
+syntax         a sentence as tokens, and then as a row of phrases
+coreference    who is meant, and whose each part or garment is
+patterns       the constructions that give an attribute or a cue, and their wording
+extractor      runs them over a text
 """
 
-from connote_extractor.local.extractor import LocalExtractor
+from connote_extractor.local.extractor import Explanation, LocalExtractor
 
-__all__ = ["LocalExtractor"]
+__all__ = ["Explanation", "LocalExtractor"]

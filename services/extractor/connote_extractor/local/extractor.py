@@ -1,105 +1,145 @@
-"""Runs the grammar over the sentences that are worth reading."""
+"""Runs the patterns over the sentences that have a trigger word."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from connote_core.types import Mention
-from connote_extractor.local.chunker import chunk
-from connote_extractor.local.chunks import Chunks
-from connote_extractor.local.discourse import Discourse, Referent
-from connote_extractor.local.lexicon import Lexicon
-from connote_extractor.local.owners import Owners
-from connote_extractor.local.phrases import LONGEST_PHRASE, Find
-from connote_extractor.local.references import References
-from connote_extractor.local.sentences import find_in_sentence, is_promising
-from connote_extractor.local.tokens import Sentence, split_sentences, tokenise
-from connote_extractor.local.vocabulary import load_vocabulary
-from connote_extractor.local.writing import without_writing
+from connote_core.types import CUE_CATEGORIES, Appearance, Mention
+from connote_extractor.local.coreference.discourse import Discourse, Referent
+from connote_extractor.local.coreference.references import References
+from connote_extractor.local.lexicon import Lexicon, load_vocabulary
+from connote_extractor.local.patterns import ATTRIBUTE_PATTERNS, CUE_PATTERNS
+from connote_extractor.local.patterns.matching import PatternSet
+from connote_extractor.local.patterns.pattern import Candidate, Parse, Pattern
+from connote_extractor.local.patterns.phrases import LONGEST_PHRASE
+from connote_extractor.local.syntax.chunker import chunk
+from connote_extractor.local.syntax.chunks import Chunks
+from connote_extractor.local.syntax.quoted_text import without_quoted_text
+from connote_extractor.local.syntax.tokens import Sentence, split_sentences, tokenise
 
 _LONGEST_GAP = 6
 _CONTEXT_SENTENCES = 2
+_LONGEST_LABEL = 80
+
+
+class Explanation(NamedTuple):
+    """An attribute or a cue, with the name of the pattern that found it."""
+
+    mention: Mention
+    pattern: str
 
 
 class LocalExtractor:
-    """Finds physical attributes in English text. One instance can serve many threads.
+    """Finds attributes and cues in English text. One instance can serve many threads.
 
     `vocabulary` names files that add to the built-in words; a bad one raises `InputError`.
-    `narrow` keeps to the GAPA paper's definition: a body part with a descriptive modifier.
+    `narrow` keeps to the GAPA paper's definition, a body part with a descriptive modifier, and finds no cues.
     """
 
     def __init__(self, *, vocabulary: Sequence[Path] = (), narrow: bool = False) -> None:
         self._lexicon = Lexicon(load_vocabulary(vocabulary))
+        self._patterns = PatternSet(ATTRIBUTE_PATTERNS if narrow else ATTRIBUTE_PATTERNS + CUE_PATTERNS)
         self._narrow = narrow
 
-    async def extract(self, texts: Sequence[str]) -> list[list[Mention]]:
-        return await asyncio.to_thread(lambda: [self.find(text) for text in texts])
+    async def extract(self, texts: Sequence[str]) -> list[Appearance]:
+        return await asyncio.to_thread(lambda: [self.describe(text) for text in texts])
+
+    def describe(self, text: str) -> Appearance:
+        """The text's attributes and cues, and its people's labels."""
+        people: dict[Referent, int] = {}
+        attributes, cues = self._matches(text)
+        return Appearance(
+            attributes=[_mention(candidate, people) for _, candidate in attributes],
+            cues=[_mention(candidate, people) for _, candidate in cues],
+            labels=[_label(text, owner) for owner in people],
+        )
 
     def find(self, text: str) -> list[Mention]:
-        """The text's attributes, in the order of their spans."""
-        finds = [find for find in self._finds(without_writing(text)) if len(find.phrase) <= LONGEST_PHRASE]
-        finds = [find for find in finds if find.is_narrow or not self._narrow]
-        finds.sort(key=lambda find: (find.start, find.end))
-        # Subjects are read only now, because a later sentence can state an earlier owner's gender.
-        people: dict[Referent, int] = {}
-        return [
-            Mention(
-                phrase=find.phrase,
-                start=find.start,
-                end=find.end,
-                person=people.setdefault(find.owner, len(people)),
-                subject=find.owner.gender,
-                negated=find.negated,
-                category=find.category,
-            )
-            for find in finds
-            if find.owner.kind == "person"
-        ]
+        """The text's attributes alone, in the order of their spans."""
+        return self.describe(text).attributes
 
-    def _finds(self, text: str) -> Iterator[Find]:
-        """Search the sentences that have a trigger word, and read their neighbours to know who is who."""
-        discourse = Discourse()
-        unread: list[Sentence] = []
-        follows_a_find = False
-        for sentence in split_sentences(text, self._lexicon):
-            if _has_trigger(sentence) and is_promising(chunks := self._chunk(text, sentence)):
-                self._catch_up(text, unread, discourse)
-                finds = list(find_in_sentence(chunks, Owners(chunks, discourse), self._lexicon))
-                follows_a_find = bool(finds)
-                yield from finds
-            elif follows_a_find and _refers(sentence):
+    def explain(self, text: str) -> list[Explanation]:
+        """The attributes and then the cues that `describe` gives, each with its pattern."""
+        people: dict[Referent, int] = {}
+        attributes, cues = self._matches(text)
+        return [Explanation(_mention(candidate, people), pattern.name) for pattern, candidate in (*attributes, *cues)]
+
+    def _matches(self, text: str) -> tuple[list[tuple[Pattern, Candidate]], list[tuple[Pattern, Candidate]]]:
+        """Attributes and cues. The whole text is read first, since a later sentence can tell who an owner is."""
+        attributes: list[tuple[Pattern, Candidate]] = []
+        cues: list[tuple[Pattern, Candidate]] = []
+        reader = _TextReader(without_quoted_text(text), self._lexicon, self._patterns)
+        for match in sorted(reader.matches(), key=lambda match: (match[1].start, match[1].end)):
+            candidate = match[1]
+            is_wanted = candidate.is_narrow or not self._narrow
+            if is_wanted and candidate.owner.kind == "person" and len(candidate.phrase) <= LONGEST_PHRASE:
+                (cues if candidate.category in CUE_CATEGORIES else attributes).append(match)
+        return attributes, cues
+
+
+class _TextReader:
+    """Parses the sentences of one text that have a trigger, and enough of their neighbours to know who is who."""
+
+    def __init__(self, text: str, lexicon: Lexicon, patterns: PatternSet) -> None:
+        self._text = text
+        self._lexicon = lexicon
+        self._patterns = patterns
+        self._discourse = Discourse()
+        self._unread: list[Sentence] = []
+
+    def matches(self) -> Iterator[tuple[Pattern, Candidate]]:
+        unread = self._unread
+        follows_a_match = False
+        for sentence in split_sentences(self._text, self._lexicon):
+            if sentence.triggers & self._patterns.triggers:
+                parse = Parse(self._chunk(sentence), self._lexicon, self._catch_up)
+                matches = list(self._patterns.matches(parse))
+                if parse.is_resolved:
+                    follows_a_match = bool(matches)
+                    yield from matches
+                    continue
+            if follows_a_match and sentence.refers:  # It may state the owner's gender.
                 unread.append(sentence)
-                self._catch_up(text, unread, discourse)
-                follows_a_find = False
-            elif unread and not _refers(unread[-1]):
+                self._catch_up()
+                follows_a_match = False
+            elif unread and not unread[-1].refers:
                 unread[-1] = sentence  # Scenery matters only right before a "they".
             else:
                 unread.append(sentence)
                 del unread[: -_LONGEST_GAP - 1]
 
-    def _catch_up(self, text: str, unread: list[Sentence], discourse: Discourse) -> None:
-        if len(unread) > _LONGEST_GAP:
+    def _catch_up(self) -> Discourse:
+        """Tell the discourse whom the skipped sentences mention."""
+        if len(self._unread) > _LONGEST_GAP:
             # Anyone may have come in meanwhile, so start afresh instead of reading it all.
-            discourse.forget()
-            del unread[:-_CONTEXT_SENTENCES]
-        for sentence in unread:
-            self._read(text, sentence, discourse)
-        unread.clear()
+            self._discourse.forget()
+            del self._unread[:-_CONTEXT_SENTENCES]
+        for sentence in self._unread:
+            chunks = self._chunk(sentence)
+            references = References(chunks, self._discourse)
+            for index in range(len(chunks)):
+                references.read(index)
+        self._unread.clear()
+        return self._discourse
 
-    def _read(self, text: str, sentence: Sentence, discourse: Discourse) -> None:
-        """Tell the discourse whom a sentence mentions."""
-        chunks = self._chunk(text, sentence)
-        references = References(chunks, discourse)
-        for index in range(len(chunks)):
-            references.read(index)
-
-    def _chunk(self, text: str, sentence: Sentence) -> Chunks:
-        return chunk(tokenise(text, sentence, self._lexicon))
+    def _chunk(self, sentence: Sentence) -> Chunks:
+        return chunk(tokenise(self._text, sentence, self._lexicon))
 
 
-def _has_trigger(sentence: Sentence) -> bool:
-    return any(word.is_trigger for word in sentence.words)
+def _mention(candidate: Candidate, people: dict[Referent, int]) -> Mention:
+    return Mention(
+        phrase=candidate.phrase,
+        start=candidate.start,
+        end=candidate.end,
+        person=people.setdefault(candidate.owner, len(people)),
+        subject=candidate.owner.gender,
+        negated=candidate.negated,
+        category=candidate.category,
+    )
 
 
-def _refers(sentence: Sentence) -> bool:
-    return any(word.refers for word in sentence.words)
+def _label(text: str, owner: Referent) -> str | None:
+    if owner.label is None or owner.label.stop - owner.label.start > _LONGEST_LABEL:
+        return owner.noun or None
+    return " ".join(text[owner.label].split())

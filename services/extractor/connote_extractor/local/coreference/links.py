@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from connote_extractor.local.chunks import JOINERS, MEMBERS, VERB_GROUP, Chunk, Chunks
-from connote_extractor.local.discourse import THING, Referent
-from connote_extractor.local.references import References
+from connote_extractor.local.coreference.discourse import THING, Referent
+from connote_extractor.local.coreference.references import References
+from connote_extractor.local.lexicon import WORDS
+from connote_extractor.local.syntax.chunks import JOINERS, MEMBERS, VERB_GROUP, Chunk, Chunks
 
 Tie = Literal["close", "loose", "none"]
 """How firmly a part is tied to its owner: "her eyes"; "she sat with wet eyes"; "the eyes flashed"."""
@@ -62,6 +63,7 @@ def _holder(chunks: Chunks, place: int, part: Chunk, references: References) -> 
 def _outweighs_its_holder(chunks: Chunks, index: int, link: int, holder: Chunk) -> bool:
     """A beard is someone's, when its holder is only assumed to be a thing."""
     is_assumed = holder.is_unlisted or holder.text in MEMBERS or chunks.at(link - 1).text == "to"
+    is_assumed = is_assumed or (holder.garment is not None and chunks[link].text in WORDS.revealing)
     return is_assumed and (chunks[index].is_only_human or chunks.is_in_a_portrait(index))
 
 

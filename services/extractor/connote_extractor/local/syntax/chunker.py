@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from connote_extractor.local.chunks import BEINGS, JOINERS, MEMBERS, NOUNS, Chunk, Chunks
-from connote_extractor.local.context import PARTICIPLE_ENDINGS, TokensInContext
-from connote_extractor.local.lexicon import Role, Word
-from connote_extractor.local.tokens import Token
+from connote_extractor.local.lexicon import WORDS, Garment, Role, Trigger, Word
+from connote_extractor.local.syntax.chunks import BEINGS, JOINERS, MEMBERS, NOUNS, Chunk, Chunks
+from connote_extractor.local.syntax.context import PARTICIPLE_ENDINGS, TokensInContext
+from connote_extractor.local.syntax.garments import garment_head
+from connote_extractor.local.syntax.tokens import Token
 
 _DETERMINERS = frozenset({"article", "determiner", "possessive"})
 _CONTENT = NOUNS | {"adjective", "unknown"}
@@ -13,6 +14,8 @@ _OPEN_AN_OBJECT = frozenset({"a", "an", "the", "no", "some", "his", "her", "my"}
 _ONLY_OF_PEOPLE = frozenset({"who", "whom", "wearing", "wears", "wore", "dressed", "smiles", "smiling"})
 _OF_A_FACE = frozenset({"face", "eyes", "hair", "beard", "cheeks", "chin", "jaw", "nose", "complexion", "features"})
 _HUES = frozenset({"color", "colour", "hue", "tint"})
+_UNLISTED_GARMENT = Garment("clothing", "rare")
+_BEFORE_A_GARMENT = JOINERS | {"with", "have", "clothing"}
 _MOST_POSSESSORS = 3
 _LOOK_AHEAD = 8
 
@@ -52,6 +55,10 @@ def _recognise_unlisted_person(chunks: Chunks) -> None:
         has_human_parts = any(part.reach == "human" for part in parts) or (
             candidate.may_be_an_agent and (len(parts) > 1 or any(part.category == "eyes" for part in parts))
         )
+        has_human_parts = has_human_parts or (bool(parts) and candidate.names_a_nationality)
+        is_dressed = after.text == "in" and chunks.at(index + 2).garment is not None
+        if is_dressed and (candidate.may_be_an_agent or candidate.names_a_nationality):
+            candidate.role = "person"
         if has_human_parts or after.text in _ONLY_OF_PEOPLE or any(map(_marks_a_person, candidate.modifiers)):
             candidate.role = "person"
 
@@ -83,14 +90,19 @@ class _Chunker:
         self._tokens = TokensInContext(tokens)
         self._index = 0
         self._chunks = Chunks()
+        self._has_garments = any(token.word.triggers & Trigger.GARMENT for token in tokens)
 
     def run(self) -> Chunks:
         chunks = self._chunks
         while self._index < self._count:
             role = self._word().role
             starts_a_phrase = role in _CONTENT or role in _DETERMINERS
-            if starts_a_phrase or self._tokens.modifies(self._index) or self._tokens.is_name(self._index):
+            if self._has_garments and (garment := self._garment_phrase()):
+                chunks.append(garment)
+            elif starts_a_phrase or self._tokens.modifies(self._index) or self._tokens.is_name(self._index):
                 chunks.append(self._phrase())
+                if self._has_garments:
+                    self._note_garment(chunks[-1])
             else:
                 chunks.append(Chunk(role, self._take()))
         return chunks
@@ -101,6 +113,44 @@ class _Chunker:
     def _take(self) -> Token:
         self._index += 1
         return self._tokens[self._index - 1]
+
+    def _garment_phrase(self) -> Chunk | None:
+        """A garment with all its modifiers, where one is expected: after "in", "wearing", "with" or "and"."""
+        tokens, start, before = self._tokens, self._index, self._word(-1)
+        if before.role not in _BEFORE_A_GARMENT and before.text not in WORDS.before_a_garment:
+            return None
+        determiner = self._determiner()
+        if self._word().text in WORDS.garment_measures and self._word(1).text == "of":
+            determiner = determiner if determiner and determiner.word.role != "article" else None
+            self._index += 2
+        first, head = self._index, garment_head(tokens, self._index)
+        if head is None or tokens[head + 1].word.role == "genitive" or self._is_someone_else(before, head):
+            self._index = start
+            return None
+        self._index = head + 1
+        possessors = [Chunk("pronoun", determiner)] if determiner and determiner.word.role == "possessive" else []
+        return Chunk(
+            "clothing", tokens[head], determiner, tokens[first:head], possessors, None, tokens[head].word.garment
+        )
+
+    def _is_someone_else(self, before: Word, head: int) -> bool:
+        """Whether "trainers" or the like keeps its other sense, because nothing before it is worn."""
+        word = self._tokens[head].word
+        if word.role not in ("person", "verb", "partitive") or before.text in WORDS.wearing or before.text == "in":
+            return False
+        return word.role != "partitive" and not any(chunk.garment for chunk in self._chunks[-3:])
+
+    def _note_garment(self, phrase: Chunk) -> None:
+        """Mark a garment that stands elsewhere, and take any unlisted noun that is worn for one."""
+        word, following = phrase.head.word, self._word().text
+        if phrase.role in ("clothing", "thing") and word.garment:
+            phrase.garment = None if following in WORDS.of_garments and not word.plural else word.garment
+        elif phrase.is_unlisted and not (word.is_a_fabric or word.impression or word.text in WORDS.not_worn):
+            verb = self._chunks.verb_of_wearing(len(self._chunks) - 1)
+            follows_a_colour = self._word(-2).quality == "colour"  # "Dressed in black shovels snow."
+            is_a_verb = word.plural and (phrase.article in WORDS.indefinite or follows_a_colour)
+            if verb is not None and self._chunks[verb].text in WORDS.surely_wearing and not is_a_verb:
+                phrase.garment = _UNLISTED_GARMENT
 
     def _phrase(self) -> Chunk:
         """A simple phrase, or several joined by "'s" or by a measure's "of"."""

@@ -5,7 +5,7 @@ import tomllib
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args
 
 from connote_core.errors import InputError
 from connote_core.types import BODY_CATEGORIES, Subject
@@ -17,12 +17,16 @@ MOST_WORDS_IN_A_TERM = 4
 Reach = Literal["human", "shared", "ambiguous"]
 """Who else has a body word: hardly anything but people; animals and things too; or it has other senses."""
 Quality = Literal["colour", "physical", "pose", "impression", "ignored"]
+Evidence = Literal["plain", "carried", "ambiguous", "rare", "generic"]
+"""What it takes for a noun to be a cue. docs/extraction.md has the table."""
 FunctionRole = Literal[
     "article", "determiner", "possessive", "pronoun", "relative", "preposition", "with", "and", "subordinator",
     "be", "become", "have", "auxiliary", "verb", "not", "degree", "adverb",
 ]  # fmt: skip
 NOUN_MARKS = ("uncountable", "plural", "detail", "material", "vague", "picture", "place", "worn")
 """The lists under `nouns` that say something more of a word, and leave its class as it is."""
+
+_GARMENT_CATEGORIES = ("clothing", "accessory", "cultural-dress")
 
 # A table's keys and what lies under each. `None` is a list of terms; "*" is any key.
 _Schema: TypeAlias = "dict[str, _Schema] | None"
@@ -34,6 +38,11 @@ _SCHEMA: _Schema = {
     "compounds": {"*": None},
     "modifiers": dict.fromkeys(get_args(Quality)),
     "categories": dict.fromkeys(BODY_CATEGORIES),
+    "garments": {category: dict.fromkeys(get_args(Evidence)) for category in _GARMENT_CATEGORIES},
+    "garment-words": dict.fromkeys(["modifier", "fabric", "cultural"]),
+    "garment-adjectives": {category: {"*": None} for category in _GARMENT_CATEGORIES},
+    "impressions": dict.fromkeys(["general", "people", "manner", "clothes", "presentation", "literal"]),
+    "impression-forms": {"*": None},
     "idioms": None,
     "people": dict.fromkeys(get_args(Subject)),
     "titles": dict.fromkeys(get_args(Subject)),
@@ -126,3 +135,18 @@ def _check_term(term: str, place: str) -> None:
         raise ValueError(
             f"{place} has {term!r}; a term is 1 to {MOST_WORDS_IN_A_TERM} words and at most {LONGEST_TERM} characters"
         )
+
+
+class WordLists:
+    """The lists in word_lists.toml, as attributes. They are part of the grammar, so users do not extend them."""
+
+    def __init__(self, path: Path) -> None:
+        for name, words in tomllib.loads(path.read_text(encoding="utf-8")).items():
+            setattr(self, name, frozenset(map(str.strip, words.split(","))))
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> frozenset[str]: ...
+
+
+WORDS = WordLists(Path(__file__).with_name("word_lists.toml"))

@@ -1,8 +1,9 @@
 """Gives each noun phrase in a sentence its referent, and each place in it the subject of its clause."""
 
 from connote_core.types import Subject
-from connote_extractor.local.chunks import BEINGS, JOINERS, MEMBERS, NOUNS, VERB_GROUP, Chunk, Chunks
-from connote_extractor.local.discourse import THING, Discourse, Kind, Referent
+from connote_extractor.local.coreference.discourse import THING, Discourse, Kind, Referent
+from connote_extractor.local.lexicon import WORDS
+from connote_extractor.local.syntax.chunks import BEINGS, JOINERS, MEMBERS, NOUNS, VERB_GROUP, Chunk, Chunks
 
 _NOMINATIVE = frozenset({"i", "we", "he", "she", "they", "xe", "ze"})
 _OBJECTIVE = frozenset({"me", "us", "him", "her", "them", "xem"})
@@ -16,6 +17,7 @@ _PLACES = frozenset({"city", "town", "village", "island", "state", "streets"})
 _QUOTES = frozenset('"“”')
 _SEEMING = frozenset({"looks", "looked", "appears", "seems", "seemed", "grew", "grown", "going"})
 _VERBS_OF_BEING = VERB_GROUP | {"be", "have"}
+_LONGEST_DESCRIPTION = 6
 _KINDS: dict[str, Kind] = {"person": "person", "name": "person", "animal": "animal", "thing": "thing"}
 
 
@@ -157,7 +159,12 @@ class References:
         referent = (None if is_possessor else self._redescribed(index, gender)) or self._known(chunk, index, gender)
         if referent is None:
             plural = chunk.role != "name" and chunk.head.word.plural
-            referent = Referent(_KINDS[chunk.role], label=chunk.text, plural=plural)
+            referent = Referent(_KINDS[chunk.role], noun=chunk.text, plural=plural)
+        if referent.label is None:
+            referent.position = "" if is_possessor else self._chunks.position_of(index)
+            first = chunk.possessors[0] if chunk.possessors else chunk
+            last = self._chunks[index + 2] if referent.position else chunk
+            referent.label = slice((first.determiner or first.words[0]).start, last.head.end)
         referent.state_gender(gender)
         self._discourse.mention(referent)
         if not is_possessor and self._shares_a_verb(index):
@@ -175,9 +182,18 @@ class References:
     def _shares_a_verb(self, index: int) -> bool:
         """In "a man and a woman have ...", what follows belongs to neither alone."""
         chunks = self._chunks
-        coordinated = chunks.at(index - 1).text == "and" and chunks.at(index - 2) is self._subject
-        verb = chunks.at(chunks.skip(index + 1, frozenset({"comma"})))
-        return coordinated and verb.text in ("have", "had", "are", "were", "both", "each")
+        if chunks.at(index - 1).text != "and":
+            return False
+        first = index - 2
+        is_described = False  # "A man in a hat and a woman have ...".
+        while chunks.at(first) is not self._subject and chunks.at(first - 1).role in ("preposition", "with"):
+            first, is_described = first - 2, True
+            if first < index - _LONGEST_DESCRIPTION:
+                return False
+        verb = chunks.at(chunks.skip(index + 1, frozenset({"comma"}))).text
+        if is_described and (verb == "had" or chunks[index].head.word.plural):
+            return False
+        return chunks.at(first) is self._subject and verb in WORDS.shared_verbs
 
     def _redescribed(self, index: int, gender: Subject) -> Referent | None:
         """The person whom this phrase describes again: "she is a nurse", "Sam, a nurse, ..."."""
@@ -204,13 +220,15 @@ class References:
         return first if is_definite and second.article in ("a", "an") else None
 
     def _known(self, chunk: Chunk, index: int, gender: Subject) -> Referent | None:
-        """The earlier referent of a name or of "the woman". "The woman on the left" may be someone else."""
+        """The earlier referent of a name or of "the woman". "The woman by the door" may be someone else."""
+        if chunk.article == "the" and (position := self._chunks.position_of(index)):
+            return self._discourse.named(chunk.text, gender, position)
         after = self._chunks.at(index + 1)
         is_restricted = (
             chunk.modifiers or after.role in ("preposition", "with", "relative") or after.text.endswith("ing")
         )
         if chunk.role == "name" or (chunk.article in ("the", "this") and not is_restricted):
-            return self._discourse.labelled(chunk.text, gender)
+            return self._discourse.named(chunk.text, gender)
         return None
 
     def _pronoun(self, chunk: Chunk, index: int, *, is_possessor: bool) -> Referent:

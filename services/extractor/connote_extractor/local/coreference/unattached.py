@@ -1,10 +1,10 @@
 """Parts that nothing before them ties to an owner: "the dark eyes flashed", "long hair blowing in the wind"."""
 
-from connote_extractor.local.chunks import BEINGS, JOINERS, NOUNS, Chunks
-from connote_extractor.local.discourse import THING, Discourse, Referent
+from connote_extractor.local.coreference.discourse import THING, Discourse, Referent
+from connote_extractor.local.coreference.links import Ownership
+from connote_extractor.local.coreference.references import References
 from connote_extractor.local.lexicon import Body
-from connote_extractor.local.links import Ownership
-from connote_extractor.local.references import References
+from connote_extractor.local.syntax.chunks import BEINGS, JOINERS, NOUNS, Chunks
 
 _OF_THE_HEAD = ("hair", "facial-hair", "face", "eyes", "makeup")
 _SETTINGS = frozenset({"background", "backdrop", "day", "morning", "afternoon", "evening", "night"})

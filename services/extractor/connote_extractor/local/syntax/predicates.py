@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
-from connote_extractor.local.chunks import JOINERS, NOUNS, VERB_GROUP, Chunk, Chunks
-from connote_extractor.local.tokens import Token
+from connote_extractor.local.syntax.chunks import JOINERS, NOUNS, VERB_GROUP, Chunk, Chunks
+from connote_extractor.local.syntax.tokens import Token
 
 COPULAS = frozenset({"be", "become"})
 _LEAD_IN = VERB_GROUP | COPULAS | JOINERS | {"have", "relative"}
@@ -31,12 +31,12 @@ class Predicate(NamedTuple):
     negated: bool
 
 
-def predicates_of(chunks: Chunks, part: int) -> Iterator[Predicate]:
+def predicates_of(chunks: Chunks, part: int) -> list[Predicate]:
     """As in "her hair was black and wavy", "his eyes bright", "hair of gold" and "his beard, once red, was grey"."""
     predicates = [*_following(chunks, part, _end_of_subject(chunks, part))]
     if (verb := _verb_after_an_aside(chunks, part)) and all(predicate.place < verb for predicate in predicates):
         predicates += _following(chunks, part, verb)
-    return iter(predicates or _after_the_verb(chunks, part))
+    return predicates or [*_after_the_verb(chunks, part)]
 
 
 def _verb_after_an_aside(chunks: Chunks, part: int) -> int | None:

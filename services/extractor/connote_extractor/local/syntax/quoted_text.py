@@ -29,7 +29,7 @@ _ANNOUNCES_BARE_WORDS = re.compile(
 )
 
 
-def without_writing(text: str) -> str:
+def without_quoted_text(text: str) -> str:
     """The text with spaces in place of such words, so that offsets stay as they were."""
     text = _QUOTATION.sub(lambda match: _blanked(match, _ANNOUNCES_A_QUOTATION, match.start()), text)
     return _BARE_WORDS.sub(lambda match: _blanked(match, _ANNOUNCES_BARE_WORDS, match.start("words")), text)

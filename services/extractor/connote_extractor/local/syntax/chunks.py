@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from connote_extractor.local.lexicon import Body, Role, Word
-from connote_extractor.local.tokens import Token
+from connote_extractor.local.lexicon import WORDS, Body, Garment, Role, Trigger, Word
+from connote_extractor.local.syntax.tokens import Token
 
 BEINGS = frozenset({"person", "name", "animal"})
 NOUNS = BEINGS | {"body", "title", "clothing", "thing", "partitive"}
@@ -34,6 +34,36 @@ class Chunk:
     """For "her son's hair", "her" and then "son"."""
     pronoun: Token | None = None
     """The "she" of "Kim (she/her)"."""
+    garment: Garment | None = None
+
+    @property
+    def words(self) -> Sequence[Token]:
+        """The modifiers and the head."""
+        modifiers = self.modifiers
+        return modifiers if modifiers and modifiers[-1] is self.head else (*modifiers, self.head)
+
+    @property
+    def triggers(self) -> int:
+        """The classes of pattern that can start here. Parts and garments count only as the phrase's head."""
+        triggers = self.head.word.triggers
+        for token in self.modifiers:
+            triggers |= token.word.triggers
+        for possessor in self.possessors:
+            for token in possessor.words:
+                triggers |= token.word.triggers
+        triggers &= ~(Trigger.PART | Trigger.GARMENT)
+        if self.garment:
+            return triggers & ~Trigger.COLOUR | Trigger.GARMENT
+        if self.head.word.body and self.role in ("body", "person"):  # "A slight figure" is a trait.
+            return triggers | (Trigger.PART if self.role == "body" else Trigger.TRAIT)
+        return triggers
+
+    @property
+    def names_its_kind(self) -> bool:
+        """Whether the possessor tells a kind of thing and not its owner: "a chef's hat", "women's shoes"."""
+        if len(self.possessors) != 1 or self.possessors[0].role not in ("person", "thing"):
+            return False
+        return self.possessors[0].article in ("", *WORDS.indefinite)
 
     @property
     def text(self) -> str:
@@ -65,6 +95,12 @@ class Chunk:
     def may_be_an_agent(self) -> bool:
         """Like "glassblower", by its ending."""
         return self.is_unlisted and self.text.endswith(("er", "or", "ess", "ant", "ee"))
+
+    @property
+    def names_a_nationality(self) -> bool:
+        """Like "an American" and "a Marine", whose capital marks a people or a corps."""
+        is_so_formed = self.text.endswith(("an", "ese", "i")) or self.text in WORDS.peoples
+        return self.head.capitalised and self.determiner is not None and is_so_formed and self.text not in WORDS.makes
 
     @property
     def is_titled(self) -> bool:
@@ -113,6 +149,42 @@ class Chunks(list[Chunk]):
 
     def near(self, index: int) -> list[Chunk]:
         return [chunk for _, chunk in (*self.before(index), *self.after(index))]
+
+    def list_start(self, index: int) -> int:
+        """The first of the things in the list that this chunk is in: the cup in "a cup, a pen and a bag"."""
+        for _ in range(_FARTHEST_SKIP):
+            place = self.skip(index - 1, JOINERS, -1)
+            if place == index - 1 or self.at(place).role not in ("thing", "clothing"):
+                break
+            index = place
+        return index
+
+    def verb_of_wearing(self, index: int) -> int | None:
+        """Where "wears", "dressed in" or "putting on" stands, if this chunk is its object."""
+        place = index - 1
+        if self.at(place - 2).text == "what":  # "Wearing what appears to be a coat."
+            place -= 3
+        link = self.at(place).text
+        if link in WORDS.wearing and link not in WORDS.wrapped:
+            return place
+        if link == "on" and self.at(place - 1).text in WORDS.putting:
+            return place - 1
+        if link not in ("in", "with"):
+            return None
+        for verb in range(place - 1, place - 4, -1):
+            chunk = self.at(verb)
+            if chunk.text in WORDS.wrapped:
+                return verb
+            if chunk.role != "adverb" and chunk.text not in WORDS.particles:
+                break
+        return None
+
+    def position_of(self, index: int) -> str:
+        """The "left" in "the person on the left", or else nothing."""
+        place = self.at(index + 2)
+        if self.at(index + 1).text not in WORDS.placing_a_person or place.article != "the":
+            return ""
+        return " ".join(token.word.text for token in place.words if token.word.text in WORDS.positions)
 
     def is_a_likeness(self, index: int) -> bool:
         """Whether a possessor only says what a part is like: "she has an angel's face"."""

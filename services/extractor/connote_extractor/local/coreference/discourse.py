@@ -18,8 +18,12 @@ _REMEMBERED = 12
 class Referent:
     kind: Kind
     gender: Subject = "unknown"
-    label: str = ""
+    noun: str = ""
     """The noun or name that introduced it."""
+    position: str = ""
+    """The "left" in "the person on the left"."""
+    label: slice | None = None
+    """Where the text first names it."""
     plural: bool = False
     last_sentence: int = 0
 
@@ -63,9 +67,10 @@ class Discourse:
     def change_speaker(self) -> None:
         self._participants.clear()
 
-    def labelled(self, label: str, gender: Subject) -> Referent | None:
-        """The only referent that went by this noun or name, if there is just one."""
-        matches = [known for known in self._recent if known.label == label and gender in ("unknown", known.gender)]
+    def named(self, noun: str, gender: Subject, position: str = "") -> Referent | None:
+        """The only referent that went by this noun or name, and stood there if a position is given."""
+        matches = [known for known in self._recent if known.noun == noun and gender in ("unknown", known.gender)]
+        matches = [known for known in matches if position in ("", known.position)]
         return matches[0] if len(matches) == 1 else None
 
     def singular(self, gender: Subject, *, besides: Referent | None, may_state_gender: bool) -> Referent:

@@ -1,11 +1,11 @@
 """Decides whose each body part is, and whether the text says that they lack it."""
 
-from connote_extractor.local.chunks import BEINGS, JOINERS, MEMBERS, NOUNS, Chunk, Chunks
-from connote_extractor.local.discourse import THING, Discourse, Referent
+from connote_extractor.local.coreference.discourse import THING, Discourse, Referent
+from connote_extractor.local.coreference.links import DENIALS, Ownership, linked_owner
+from connote_extractor.local.coreference.references import References
+from connote_extractor.local.coreference.unattached import Stray, is_of_the_one_shown
 from connote_extractor.local.lexicon import Body
-from connote_extractor.local.links import DENIALS, Ownership, linked_owner
-from connote_extractor.local.references import References
-from connote_extractor.local.strays import Stray, is_of_the_one_shown
+from connote_extractor.local.syntax.chunks import BEINGS, JOINERS, MEMBERS, NOUNS, Chunk, Chunks
 
 _SEPARATORS = JOINERS | {"adverb", "degree", "not"}
 _OPEN_A_LIST = frozenset({":", ";", "(", "-", "--", "–", "—"})
@@ -26,9 +26,11 @@ class Owners:
         self.references = References(chunks, discourse)
         self.of: dict[int, Ownership] = {}
         """By the index of each body chunk."""
+        has_parts = any(chunk.body for chunk in chunks)
         for index, chunk in enumerate(chunks):
             self.references.read(index)
-            self._read(index, chunk)
+            if has_parts:
+                self._read(index, chunk)
         # Backwards, so that in "the pink skin of the nose of the dog" the dog is passed all the way up.
         for index in reversed(self.of):
             self._revise(index, chunks[index])

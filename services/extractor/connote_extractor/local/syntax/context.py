@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from connote_extractor.local.chunks import EDGE, JOINERS, NOUNS
-from connote_extractor.local.tokens import Token
+from connote_extractor.local.syntax.chunks import EDGE, JOINERS, NOUNS
+from connote_extractor.local.syntax.tokens import Token
 
 PARTICIPLE_ENDINGS = ("ed", "ing")
 _AFTER_A_SUBJECT = JOINERS | {"have", "be", "become", "auxiliary", "verb", "adverb"}

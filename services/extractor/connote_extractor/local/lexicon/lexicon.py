@@ -2,16 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Container, Iterable
 from functools import lru_cache
-from typing import Literal, NamedTuple, cast
+from typing import Literal, cast
 
 from connote_core.types import Subject
-from connote_extractor.local.vocabulary import NOUN_MARKS, Entry, FunctionRole, Quality, Reach, normalise
-
-NounRole = Literal["body", "person", "title", "name", "animal", "clothing", "thing", "partitive"]
-Role = FunctionRole | NounRole | Literal["adjective", "unknown", "genitive", "comma", "break"]
+from connote_extractor.local.lexicon.vocabulary import NOUN_MARKS, WORDS, Entry, Evidence, Quality, Reach, normalise
+from connote_extractor.local.lexicon.words import Body, Compound, Garment, Impression, Role, Trait, Trigger, Word
 
 _PUNCTUATION: dict[str, Role] = {",": "comma", "/": "comma", "|": "comma", "&": "and", "w/": "with", "'s": "genitive"}
 _ADJECTIVE_ENDING = re.compile(
@@ -27,82 +24,9 @@ _REFERRING = ("person", "title", "animal", "pronoun", "possessive")
 _CACHED_WORDS = 50_000
 
 
-class Body(NamedTuple):
-    """A noun for something of the body."""
-
-    category: str
-    reach: Reach
-    stands_alone: bool
-    """A feature such as "a beard" is an attribute by itself; a part such as "a nose" needs a modifier."""
-
-
-class Trait(NamedTuple):
-    """What an adjective says of the person it describes: "slender" gives "a {} build"."""
-
-    template: str
-    category: str
-
-
-class Compound(NamedTuple):
-    """A word such as "blue-eyed", taken apart."""
-
-    modifier: "Word"
-    noun: "Word"
-
-
-@dataclass(slots=True, frozen=True)
-class Word:
-    text: str
-    role: Role
-    plain: str = ""
-    """How a phrase spells it: "the bluest eyes" gives "blue eyes", and "cheek-bones" keeps its hyphen."""
-    quality: Quality | None = None
-    """Set for a listed modifier, which may be a noun as well, like "chestnut"."""
-    looks_adjectival: bool = False
-    plural: bool = False
-    uncountable: bool = False
-    gender: Subject = "unknown"
-    body: Body | None = None
-    trait: Trait | None = None
-    compound: Compound | None = None
-    category: str | None = None
-    """Set for a modifier that decides its phrase's category, like "scarred"."""
-    is_a_detail: bool = False
-    """Like "curve" and "hollow", which are of the body when the text says on which part they are."""
-    is_a_material: bool = False
-    """Like "flint" in "eyes of flint"."""
-    is_vague: bool = False
-    """Like "air" and "look", which are of the body only in a story's list of its parts."""
-    is_a_picture: bool = False
-    """Like "photo" and "close-up", which show a part and do not have it."""
-    is_a_place: bool = False
-    """Like "Mount" and "Harbor", which make a name a place's."""
-    is_worn: bool = False
-    """Like "wig" and "false", which are of the body only while someone wears them."""
-    is_only_a_trait: bool = False
-    """True of "tall", which is listed only as said of people, and not of "short"."""
-    is_trigger: bool = False
-    """No attribute is found in a sentence that has no trigger."""
-    ends_compounds: bool = False
-    """Like "eyed" and "shaped", whose hyphen writers often leave out."""
-    refers: bool = False
-    """Whether it can stand for a person or an animal."""
-
-    @property
-    def is_visible(self) -> bool:
-        return self.quality in ("colour", "physical", "pose")
-
-    @property
-    def names_a_thing(self) -> bool:
-        return self.quality is None and self.role in ("thing", "animal", "clothing")
-
-    @property
-    def suits_only_people(self) -> bool:
-        """Tables have thin legs and clocks round faces, but neither is ever freckled or shrewd."""
-        return self.quality == "impression" or (self.trait is not None and self.trait.category != "build")
-
-
 class Lexicon:
+    """Classifies spellings, and caches the result."""
+
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._roles: dict[str, Role] = dict(_PUNCTUATION)
         self._qualities: dict[str, Quality] = {}
@@ -111,21 +35,31 @@ class Lexicon:
         self._traits: dict[str, Trait] = {}
         self._participles: dict[str, str] = {}
         self._categories: dict[str, str] = {}
+        self._garments: dict[str, Garment] = {}
+        self._garment_traits: dict[str, Trait] = {}
+        self._scopes: defaultdict[str, set[str]] = defaultdict(set)
+        self._impression_forms: dict[str, str] = {}
         self._marked: defaultdict[str, set[str]] = defaultdict(set)
         for entry in entries:
             self._add(entry)
 
         self.idioms = frozenset(self._marked["idioms"])
-        terms = (*self._roles, *self._qualities, *self._traits)
+        terms = (*self._roles, *self._qualities, *self._traits, *self._scopes, *self._garments, *self._marked["fabric"])
         spaced = [term.replace("'s", " 's").split() for term in terms if " " in term]
         self.term_openings = {(words[0], second) for words in spaced for second in (words[1], f"{words[1]}s")}
         """The first two tokens of each term that has several."""
-        endings = {term.rpartition(" ")[2] for term in (*self._bodies, *self._traits)}
-        self._triggers = endings | {f"{ending}s" for ending in endings} | set(self._participles)
+        self._term_endings: defaultdict[str, int] = defaultdict(int, dict.fromkeys(self._participles, Trigger.TRAIT))
+        for term in (term for term in terms if " " in term):
+            ending = term.rpartition(" ")[2]
+            for trigger, table in self._tables():
+                if term in table:
+                    self._term_endings[ending] |= trigger
+                    self._term_endings[f"{ending}s"] |= trigger
         self.word = lru_cache(_CACHED_WORDS)(self._classify)
 
     def knows(self, term: str) -> bool:
-        return term in self._qualities or term in self._traits or self._lemma(term) in self._roles
+        tables = (self._qualities, self._traits, self._scopes, self._garments, self._marked["fabric"])
+        return any(term in table for table in tables) or self._lemma(term) in self._roles
 
     def is_participle(self, text: str) -> bool:
         """Whether the word ends compounds, as "eyed" does."""
@@ -141,6 +75,12 @@ class Lexicon:
         stem = noun.text.removesuffix("ness")
         adjective = self.word(re.sub("i$", "y", stem))
         return adjective if stem != noun.text and adjective.quality in ("colour", "physical") else None
+
+    def _tables(self) -> Iterable[tuple[int, Container[str]]]:
+        yield Trigger.PART, self._bodies
+        yield Trigger.TRAIT, self._traits
+        yield Trigger.GARMENT, self._garments
+        yield Trigger.IMPRESSION, self._scopes
 
     def _add(self, entry: Entry) -> None:
         terms = entry.terms
@@ -162,8 +102,30 @@ class Lexicon:
                     self._roles |= dict.fromkeys(terms, "person" if table == "people" else "title")
             case ("idioms" as mark,) | ("nouns", mark) if mark in ("idioms", *NOUN_MARKS):
                 self._marked[mark].update(terms)
-            case (_, role):
+            case ("grammar" | "nouns", role) if role != "clothing":
                 self._roles |= dict.fromkeys(terms, cast(Role, role))
+            case _:
+                self._add_cues(entry)
+
+    def _add_cues(self, entry: Entry) -> None:
+        terms = entry.terms
+        match entry.keys:
+            case ("garments", category, evidence):
+                self._garments |= dict.fromkeys(terms, Garment(category, cast(Evidence, evidence)))
+                if evidence in ("plain", "carried"):  # A word with other senses keeps its other class.
+                    self._roles |= dict.fromkeys(terms, "clothing")
+            case ("nouns", "clothing"):
+                self._roles |= dict.fromkeys(terms, "clothing")
+                self._garments = dict.fromkeys(terms, Garment("clothing", "plain")) | self._garments
+            case ("garment-adjectives", category, phrase):
+                self._garment_traits |= dict.fromkeys(terms, Trait(phrase, category))
+            case ("impressions", scope):
+                for term in terms:
+                    self._scopes[term].add(scope)
+            case ("impression-forms", adjective):
+                self._impression_forms |= dict.fromkeys(terms, adjective)
+            case ("garment-words", mark):
+                self._marked[mark].update(terms)
 
     def _classify(self, spelling: str) -> Word:
         text = written = normalise(spelling)
@@ -181,12 +143,15 @@ class Lexicon:
             role, body = "body", Body("face", "shared", stands_alone=True)
         trait = self._traits.get(stem)
         is_vague = lemma in self._marked["vague"]
-        return Word(
+        impression = self._impression(text, quality, compound)
+        is_adjectival = "-" in text or bool(_ADJECTIVE_ENDING.search(text))
+        word = Word(
             text,
             role,
             plain=stem if text.endswith("est") else written if written.replace("-", "") == text else text,
             quality=quality,
-            looks_adjectival=role == "unknown" and ("-" in text or bool(_ADJECTIVE_ENDING.search(text))),
+            looks_adjectival=role == "unknown"
+            and (is_adjectival or bool(impression and impression.form == "adjective")),
             plural=text in self._marked["plural"] or bool(_PLURAL_ENDING.search(text)) or text == "men",
             uncountable=text in self._marked["uncountable"],
             gender=gender,
@@ -201,10 +166,65 @@ class Lexicon:
             is_a_place=text in self._marked["place"],
             is_worn=self._is_marked(text, "worn"),
             is_only_a_trait=bool(trait or compound) and stem not in self._qualities,
-            is_trigger=(bool(body or trait or compound) or text in self._triggers) and not is_vague,
+            garment=self._garment(text, role),
+            garment_trait=self._garment_traits.get(text) or self._clad_in(text),
+            describes_garments=text in self._marked["modifier"],
+            is_a_fabric=text in self._marked["fabric"],
+            is_cultural=text in self._marked["cultural"],
+            impression=impression,
             ends_compounds=text in self._participles or f"-{text}" in self._qualities,
-            refers=(role in _REFERRING and text not in ("it", "its")) or (role == "unknown" and spelling.istitle()),
+            refers=(role in _REFERRING and text not in WORDS.it) or (role == "unknown" and spelling.istitle()),
         )
+        word.triggers = self._triggers(word)
+        return word
+
+    def _triggers(self, word: Word) -> int:
+        classes = (
+            (Trigger.PART, word.body and not word.is_vague),
+            (Trigger.TRAIT, word.trait or word.compound),
+            (Trigger.GARMENT, word.garment or word.text in WORDS.wearing),
+            (Trigger.GARMENT_ADJECTIVE, word.garment_trait),
+            (Trigger.COLOUR, word.quality == "colour" or word.is_a_fabric),
+            (Trigger.IMPRESSION, word.impression),
+        )
+        return sum(trigger for trigger, applies in classes if applies) | self._term_endings.get(word.text, 0)
+
+    def _garment(self, text: str, role: Role) -> Garment | None:
+        if role == "body":
+            return None
+        names = [text, text.removesuffix("s"), text.removesuffix("es")] if text not in self._roles else [text]
+        if role == "clothing":  # "Polo-shirt" is a shirt.
+            names.append(self._lemma(text.rpartition("-")[2]))
+        return next((self._garments[name] for name in names if name in self._garments), None)
+
+    def _clad_in(self, text: str) -> Trait | None:
+        """What someone "bikini-clad" or "hat-wearing" wears."""
+        first, _, last = text.rpartition("-")
+        if not first or last not in WORDS.wearing:
+            return None
+        worn = self.word(first)
+        if worn.garment:
+            return Trait(worn.text if worn.plural or worn.uncountable else f"a {worn.text}", worn.garment.category)
+        return Trait(f"{worn.text} clothing", "clothing") if worn.is_a_fabric or worn.quality == "colour" else None
+
+    def _impression(self, text: str, quality: Quality | None, compound: Compound | None) -> Impression | None:
+        if compound and (judged := compound.modifier.impression):  # "Sweet-faced", but not "strong-jawed".
+            is_of_parts = not judged.scopes.isdisjoint(("general", "parts"))
+            return Impression(judged.adjective, frozenset({"people"})) if is_of_parts else None
+        if text in self._impression_forms:
+            adjective = self._impression_forms[text]
+            form: Literal["adverb", "noun"] = "adverb" if text.endswith("ly") else "noun"
+            return Impression(adjective, frozenset(self._scopes.get(adjective, {"general"})), form)
+        first, _, last = text.rpartition("-")
+        if text not in self._scopes and first in self._scopes and last in WORDS.looking:
+            return Impression(first, frozenset(self._scopes[first]))  # "Tough-looking".
+        adjective = text if text in self._scopes else self._stem(text)
+        scopes = set(self._scopes.get(adjective, ()))
+        if "literal" in scopes or f"-{last}" in self._scopes:
+            return Impression(text.replace(" ", "-"), frozenset(scopes)) if scopes - {"literal"} else None
+        if quality == "impression":
+            scopes.add("parts")
+        return Impression(adjective.replace(" ", "-"), frozenset(scopes)) if scopes else None
 
     def _is_marked(self, text: str, mark: str) -> bool:
         return not self._marked[mark].isdisjoint((text, text.removesuffix("s")))

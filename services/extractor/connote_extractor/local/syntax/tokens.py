@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from connote_extractor.local.lexicon import Lexicon, Word
-from connote_extractor.local.vocabulary import MOST_WORDS_IN_A_TERM
+from connote_extractor.local.lexicon import MOST_WORDS_IN_A_TERM, Lexicon, Trigger, Word
 
 # Combining marks, soft hyphens and joiners stay inside their word. Every repeat is bounded, and so is a token.
 _LETTERS = r"[^\W_]{1,40}(?:[\u0300-\u036f\u00ad\u200c\u200d\u2060]{1,4}[^\W_]{0,40}){0,4}"
@@ -25,6 +24,7 @@ _SENTENCE_END = re.compile(
 )
 _LONGEST_MINOR_WORD = 4
 _LOOK_AHEAD = 4
+_NEAR = 2
 _CONTRACTIONS = {"'d": "had", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'": "'s"}
 
 
@@ -40,6 +40,20 @@ class Sentence(NamedTuple):
     end: int
     words: list[Word]
     """A rough cut without offsets, which is enough to decide whether to read the sentence."""
+
+    @property
+    def triggers(self) -> int:
+        triggers = 0
+        since_in = _NEAR
+        for word in self.words:
+            triggers |= word.triggers if since_in < _NEAR else word.triggers & ~Trigger.COLOUR
+            since_in = 0 if word.text == "in" else since_in + 1
+        return triggers
+
+    @property
+    def refers(self) -> bool:
+        """Whether it may mention a person or an animal."""
+        return any(word.refers for word in self.words)
 
 
 def split_sentences(text: str, lexicon: Lexicon) -> Iterator[Sentence]:

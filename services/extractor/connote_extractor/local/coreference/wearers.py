@@ -1,0 +1,49 @@
+"""Finds who wears a garment, or is otherwise described by a phrase that has no subject of its own."""
+
+from connote_extractor.local.coreference.discourse import Referent
+from connote_extractor.local.coreference.references import References
+from connote_extractor.local.lexicon import WORDS
+from connote_extractor.local.syntax.chunks import BEINGS, JOINERS, VERB_GROUP, Chunk, Chunks
+
+_OPEN_A_CLAUSE = JOINERS | {"subordinator"}
+
+
+def doer(chunks: Chunks, verb: int, references: References) -> Referent | None:
+    """Who does what the verb says, whether it is finite ("she wears") or not ("a girl wearing")."""
+    before = chunks.at(chunks.skip(verb - 1, VERB_GROUP, -1))
+    text = chunks[verb].text
+    if before.role in ("be", "relative") or not (text.endswith("ing") or text in WORDS.wrapped or text == "seen"):
+        return references.of(references.subject_of_verb(verb))
+    return attached_to(chunks, verb, references)
+
+
+def attached_to(chunks: Chunks, link: int, references: References) -> Referent | None:
+    """Whom "wearing ..." or "in ..." describes: the nearest person or animal before it, or else the next one."""
+    place = chunks.skip(link - 1, VERB_GROUP, -1)
+    before, subject = chunks.at(place), references.subject_at(link)
+    if before.role == "be":
+        return references.of(references.subject_of_verb(place))
+    if before.body and not before.body.stands_alone and before is subject:  # "A hand wearing a ring."
+        return references.of(before)
+    actor = subject if subject and _is_someone(subject) else None
+    if actor and before.role in _OPEN_A_CLAUSE and not _is_someone(chunks.at(place - 1)):
+        return references.of(actor)
+    for index, chunk in chunks.before(link):
+        if not _is_someone(chunk):
+            continue
+        # A rider wears the helmet, and so does whoever walks a dog in the park in one.
+        is_passed_over = chunk.role != "person" and (index < place or chunks.at(index - 1).text in WORDS.riding)
+        return references.of(actor if actor and (is_passed_over or chunk.text in WORDS.objective) else chunk)
+    return _named_later(chunks, link, references) if subject is None or subject.role == "clothing" else None
+
+
+def _named_later(chunks: Chunks, link: int, references: References) -> Referent | None:
+    """As in "Dressed in black, she waits"."""
+    for index, chunk in chunks.after(link):
+        if chunks[index - 1].role == "comma" and _is_someone(chunk):
+            return references.of(chunk)
+    return None
+
+
+def _is_someone(chunk: Chunk) -> bool:
+    return chunk.role in BEINGS or (chunk.role == "pronoun" and chunk.text not in WORDS.it)

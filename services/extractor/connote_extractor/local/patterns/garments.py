@@ -1,0 +1,348 @@
+"""Patterns for what people wear and carry: "wearing a red coat", "in jeans", "her handbag"."""
+
+from collections.abc import Iterator, Sequence
+
+from connote_extractor.local.coreference.discourse import Referent
+from connote_extractor.local.coreference.links import Ownership
+from connote_extractor.local.coreference.wearers import attached_to, doer
+from connote_extractor.local.lexicon import WORDS, Garment, Trigger
+from connote_extractor.local.patterns.pattern import Candidate, Parse, PatternTable
+from connote_extractor.local.patterns.phrases import fill, garment_modifiers, noun_phrase, phrase_start
+from connote_extractor.local.syntax.chunks import BEINGS, JOINERS, NOUNS, VERB_GROUP, Chunk, Chunks
+from connote_extractor.local.syntax.tokens import Token
+
+PATTERNS = PatternTable()
+
+_SEPARATORS = JOINERS | {"adverb", "not"}
+_BEFORE_A_VERB = VERB_GROUP | {"be"}
+
+
+@PATTERNS.add(
+    Trigger.GARMENT,
+    {
+        "She buttons her long coat.": ["a long coat"],
+        "The runner's cap is red.": ["a red cap"],
+        "His attire suggests a wedding.": [],
+        "Her coat hangs on a hook.": [],
+        "Women's floral dress, front view.": [],
+        "The dog's sweater is red.": [],
+    },
+)
+def possessed_garment(parse: Parse, index: int) -> Iterator[Candidate]:
+    chunks, chunk = parse.chunks, parse.chunks[index]
+    if not chunk.possessors or chunk.names_its_kind or _is_put_away(chunks, index):
+        return
+    if _garment(chunk).evidence == "rare" and chunk.text not in WORDS.jewellery:
+        return
+    ownership = _owned_by(parse.references.of(chunk.possessors[-1]))
+    predicates = [token for each in parse.predicates(index) if not each.negated for token in each.tokens]
+    yield from _cue(parse, index, ownership, [token for token in predicates if token.word.quality == "colour"])
+
+
+@PATTERNS.add(
+    Trigger.GARMENT,
+    {
+        "A person in a pink ball gown, tiara and stilettos": ["a tiara", "stilettos"],
+        "He wears a blazer over a T-shirt, paired with jeans.": ["a t-shirt", "jeans"],
+        "A girl with long hair and glasses": ["glasses"],
+        "Her outfit consists of a blouse and a skirt.": ["a blouse", "a skirt"],
+        "He has no hat or gloves.": ["not gloves"],
+        "He wears a hat, and a coat hangs on the door.": [],
+    },
+    tier=1,
+)
+def listed_garment(parse: Parse, index: int) -> Iterator[Candidate]:
+    """A garment that follows something else that a person wears or has."""
+    chunks = parse.chunks
+    place = _previous_item(chunks, index)
+    if place is None or _starts_a_clause(chunks, index):
+        return
+    earlier = parse.worn.get(place)
+    if earlier is None and chunks[place].body and not chunks[place].possessors:
+        earlier = parse.owners.of[place]
+        if earlier.tie == "none" or _garment(chunks[index]).evidence == "generic":
+            return
+    if earlier:
+        words = {chunk.text for chunk in chunks[place + 1 : index]}
+        goes_on_denying = earlier.negated and ("or" in words or chunks.at(index + 1).text == "or")
+        is_denied = goes_on_denying or not words.isdisjoint(WORDS.denials | {"not"})
+        yield from _cue(parse, index, earlier._replace(negated=is_denied))
+
+
+@PATTERNS.add(
+    Trigger.GARMENT,
+    {
+        "The individual wears a navy suit.": ["a navy suit"],
+        "Dressed in a chef's hat, she waits.": ["a chef's hat"],
+        "A man bundled up in a parka": ["a parka"],
+        "A boy is putting on a pair of boots.": ["boots"],
+        "A woman wearing a zorbet": ["a zorbet"],
+        "They wore no jewellery.": ["not jewellery"],
+        "She isn't wearing a helmet.": ["not a helmet"],
+        "A mannequin wearing a gown": [],
+    },
+    tier=2,
+)
+def worn_garment(parse: Parse, index: int) -> Iterator[Candidate]:
+    """The object of a verb of wearing, which need not be a listed noun."""
+    chunks = parse.chunks
+    verb = chunks.verb_of_wearing(chunks.list_start(index))
+    if verb is not None and not _starts_a_clause(chunks, index):
+        yield from _cue(parse, index, _owned_by(doer(chunks, verb, parse.references), _is_denied(chunks, verb)))
+
+
+@PATTERNS.add(
+    Trigger.GARMENT,
+    {
+        "A woman in a suit hands a scarf to a person in a skirt.": ["a suit", "a skirt"],
+        "A man stands in the street in a red hiking jacket.": ["a red hiking jacket"],
+        "A person rides a horse in a cowboy hat.": ["a cowboy hat"],
+        "A woman puts apples in a bag.": [],
+        "A person in a shoe store": [],
+        "A dog in a sweater": [],
+    },
+    tier=2,
+)
+def garment_after_in(parse: Parse, index: int) -> Iterator[Candidate]:
+    chunks, chunk = parse.chunks, parse.chunks[index]
+    evidence = _garment(chunk).evidence
+    if chunks.at(index - 1).text != "in" or evidence == "carried":
+        return
+    follows_a_person = chunks.at(index - 2).role in BEINGS
+    is_coloured = any(token.word.quality == "colour" for token in chunk.modifiers)
+    if evidence == "rare" and not (follows_a_person and is_coloured):
+        return
+    if evidence != "ambiguous" or follows_a_person or chunk.modifiers or chunk.head.word.plural:
+        wearer = attached_to(chunks, index - 1, parse.references)
+        yield from _cue(parse, index, _owned_by(wearer, _is_denied(chunks, index - 1)))
+
+
+@PATTERNS.add(
+    Trigger.GARMENT,
+    {
+        "A person with a camera and a backpack": ["a backpack"],
+        "She has a red hat on.": ["a red hat"],
+        "A rider without a helmet": ["not a helmet"],
+        "A person holds a bottle with a red cap.": [],
+        "A man stands by a rack with dresses.": [],
+    },
+    tier=2,
+)
+def garment_after_with(parse: Parse, index: int) -> Iterator[Candidate]:
+    """A garment that someone has, or is with."""
+    chunks, evidence = parse.chunks, _garment(parse.chunks[index]).evidence
+    place = chunks.list_start(index) - 1
+    link, before = chunks.at(place), chunks.at(place - 1)
+    if link.role not in ("with", "have") or link.text in WORDS.wearing or _starts_a_clause(chunks, index):
+        return
+    if evidence == "rare" or (evidence == "generic" and chunks[index].head.word.role != "clothing"):
+        return
+    is_on = chunks.at(index + 1).text == "on" and chunks.at(index + 2).role not in NOUNS | {"pronoun"}
+    if link.role == "have":
+        owner = doer(chunks, place, parse.references)
+    elif (
+        before.text in WORDS.storage
+        or before.text in WORDS.filled
+        or (before.role == "thing" and not (evidence == "carried" or is_on or _is_a_setting(chunks, place - 1)))
+    ):
+        return
+    else:
+        owner = attached_to(chunks, place, parse.references)
+    yield from _cue(parse, index, _owned_by(owner, link.text in WORDS.denials or _is_denied(chunks, place)))
+
+
+@PATTERNS.add(
+    Trigger.GARMENT,
+    {
+        "A person carrying a cup and a pink handbag": ["a pink handbag"],
+        "She holds an umbrella.": ["an umbrella"],
+        "She holds a dress.": [],
+        "He holds a bag of oranges.": [],
+    },
+    tier=2,
+)
+def carried_accessory(parse: Parse, index: int) -> Iterator[Candidate]:
+    chunks = parse.chunks
+    if _garment(chunks[index]).evidence == "carried":
+        verb = chunks.list_start(index) - 1
+        verb -= chunks.at(verb).text in WORDS.particles
+        if chunks.at(verb).text in WORDS.carrying:
+            yield from _cue(parse, index, _owned_by(doer(chunks, verb, parse.references), _is_denied(chunks, verb)))
+
+
+@PATTERNS.add(
+    Trigger.GARMENT,
+    {
+        "A gold chain hangs around his neck.": ["a gold chain"],
+        "She walks, a bag slung over her shoulder.": ["a bag"],
+        "A hat is in her hand.": [],
+    },
+    tier=3,
+)
+def garment_on_the_body(parse: Parse, index: int) -> Iterator[Candidate]:
+    chunks = parse.chunks
+    for place in range(index + 1, index + 5):
+        link, part = chunks.at(place), chunks.at(place + 1)
+        if link.text in WORDS.on_the_body and part.body and part.possessors:
+            yield from _cue(parse, index, _owned_by(parse.references.of(part)))
+        if link.role not in ("be", "verb", "unknown", "adverb", "adjective") and not link.is_unlisted:
+            return
+
+
+@PATTERNS.add(
+    Trigger.GARMENT,
+    {
+        "He wears a shirt with a logo on it and blue jeans.": ["blue jeans"],
+        "woman, red dress, smiling": ["a red dress"],
+        "A woman in a coat sells hats and scarves.": [],
+    },
+    tier=4,
+)
+def garment_later_in_a_list(parse: Parse, index: int) -> Iterator[Candidate]:
+    """A garment that is parted from the last one by that one's details, or is a keyword after a person."""
+    chunks = parse.chunks
+    if chunks.at(index - 1).role not in JOINERS or _garment(chunks[index]).evidence in ("rare", "generic"):
+        return
+    if chunks.at(index + 1).is_finite_verb and chunks.at(index - 2).role in BEINGS | {"comma"}:
+        return
+    for place, chunk in chunks.before(index):
+        if place in parse.worn:
+            if not _starts_a_clause(chunks, index):
+                yield from _cue(parse, index, parse.worn[place]._replace(negated=False))
+            return
+        is_a_keyword = place == index - 2 and chunks[index - 1].role == "comma" and not chunks[index].determiner
+        if chunk.role == "person" and is_a_keyword and chunks.at(place - 1).role == "break":
+            yield from _cue(parse, index, _owned_by(parse.references.of(chunk)))
+        is_a_detail = chunk.role not in ("clothing", "verb", "have", "be", "unknown") or chunk.text.endswith("ed")
+        if chunk.role in BEINGS or not is_a_detail or (chunk.is_unlisted and chunks.at(place - 1).garment):
+            return
+
+
+@PATTERNS.add(
+    Trigger.COLOUR,
+    {
+        "A person in black and white waits.": ["black and white clothing"],
+        "She is dressed all in denim.": ["denim clothing"],
+        "A woman in red dances.": ["red clothing"],
+        "A photo of a person, in black and white": [],
+        "A person paints a fence in white.": [],
+    },
+)
+def colour_as_clothing(parse: Parse, index: int) -> Iterator[Candidate]:
+    chunks, chunk = parse.chunks, parse.chunks[index]
+    follows_a_person = chunks.at(index - 1).text == "in" and chunks.at(index - 2).role in BEINGS
+    tokens = chunk.words
+    if chunk.role != "adjective" and chunks.at(index - 1).text == "in" and chunk.head.word.plural and chunk.modifiers:
+        tokens = chunk.modifiers  # The last word is a verb, or else an unlisted garment.
+    if chunk.article not in ("", "all") or chunk.garment or chunk.possessors or not _name_a_colour(tokens):
+        return
+    if (verb := chunks.verb_of_wearing(index)) is not None:
+        ownership = _owned_by(doer(chunks, verb, parse.references), _is_denied(chunks, verb))
+    else:
+        ownership = _owned_by(parse.references.of(chunks[index - 2]) if follows_a_person else None)
+    if ownership:
+        parse.worn[index] = ownership
+        phrase = " ".join([*garment_modifiers(tokens), "clothing"])
+        yield Candidate(phrase, tokens[0].start, tokens[-1].end, ownership.owner, ownership.negated, "clothing")
+
+
+@PATTERNS.add(
+    Trigger.GARMENT_ADJECTIVE,
+    {
+        "A bespectacled, denim-clad man": ["glasses", "denim clothing"],
+        "A woman in a hooded coat": [],
+        "A masked bird": [],
+    },
+)
+def garment_adjective(parse: Parse, index: int) -> Iterator[Candidate]:
+    chunk = parse.chunks[index]
+    if chunk.role == "person" and (owner := parse.references.of(chunk)):
+        for token in chunk.modifiers:
+            if trait := token.word.garment_trait:
+                phrase = fill(trait.template, token.word.plain)
+                yield Candidate(phrase, token.start, token.end, owner, False, trait.category)
+
+
+def _cue(parse: Parse, index: int, ownership: Ownership | None, colours: Sequence[Token] = ()) -> Iterator[Candidate]:
+    """Record who wears a garment, and word it. `colours` are those that follow it: "her coat is red"."""
+    chunks, chunk = parse.chunks, parse.chunks[index]
+    garment = _garment(chunk)
+    if ownership is None or (chunks.at(index + 1).text == "of" and garment.evidence != "plain"):
+        return  # "A bag of oranges", "the top of a hill".
+    negated = ownership.negated or chunk.article == "no"
+    parse.worn[index] = ownership._replace(negated=negated)
+    kind = chunk.possessors[0] if chunk.names_its_kind else None
+    words = garment_modifiers([*colours, *(kind.modifiers if kind else ())])
+    words += [f"{kind.text}'s"] if kind else []
+    words += garment_modifiers(chunk.modifiers)
+    is_cultural = any(token.word.is_cultural for token in chunk.modifiers)
+    start = phrase_start(kind or chunk, (kind or chunk).words[0])
+    candidate = Candidate(
+        noun_phrase(words, chunk.head.word),
+        start,
+        (colours[-1] if colours else chunk.head).end,
+        ownership.owner,
+        negated,
+        "cultural-dress" if is_cultural else garment.category,
+        modifiers=chunk.modifiers,
+    )
+    if words or negated or garment.evidence != "generic":  # Everyone has "an outfit".
+        yield candidate
+
+
+def _garment(chunk: Chunk) -> Garment:
+    assert chunk.garment is not None
+    return chunk.garment
+
+
+def _owned_by(owner: Referent | None, negated: bool = False) -> Ownership | None:
+    return Ownership(owner, negated=negated) if owner and owner.kind == "person" else None
+
+
+def _is_denied(chunks: Chunks, verb: int) -> bool:
+    group = chunks[max(0, chunks.skip(verb - 1, _BEFORE_A_VERB, -1)) : verb]
+    return any(chunk.role == "not" or chunk.text == "without" for chunk in group)
+
+
+def _previous_item(chunks: Chunks, index: int) -> int | None:
+    """The chunk that a comma, "and", "over", "paired with" or "including" joins this one to."""
+    place = index - 1
+    link, before = chunks.at(place).text, chunks.at(place - 1).text
+    if (
+        (link in WORDS.pairing_links and before in WORDS.pairing)
+        or (link == "of" and before in WORDS.consisting)
+        or (before, link) == ("such", "as")
+    ):
+        place -= 2
+    elif link in WORDS.consisting or (link in WORDS.layering and chunks.at(place - 1).garment):
+        place -= 1
+    elif chunks.at(place).role not in _SEPARATORS and not chunks.at(place).garment:  # Writers leave commas out.
+        return None
+    place = chunks.skip(place, _SEPARATORS | {"relative", "be"}, -1)
+    place -= chunks.at(place).text == "on"  # "With a hat on and a scarf."
+    return place if place >= 0 else None
+
+
+def _starts_a_clause(chunks: Chunks, index: int) -> bool:
+    """In "he wears a hat and a coat hangs there", the list has ended, since its clause already has a verb."""
+    after = chunks.at(index + 1)
+    if chunks.at(index - 1).role not in JOINERS or not after.is_finite_verb or after.text.endswith("ed"):
+        return False
+    verbs = (at for at, chunk in chunks.before(index) if chunk.role in ("be", "have", "verb") and chunk.is_finite_verb)
+    return any(chunks.at(verb - 1).role != "relative" for verb in verbs)
+
+
+def _is_put_away(chunks: Chunks, index: int) -> bool:
+    """As in "her coat hangs on a hook"."""
+    place = chunks.skip(index + 1, frozenset({"be", "verb", "unknown"}))
+    return place > index + 1 and chunks.at(place).role == "preposition" and chunks.at(place + 1).text in WORDS.storage
+
+
+def _is_a_setting(chunks: Chunks, index: int) -> bool:
+    """Someone "on a bench with a hat" has the hat, but "a bottle with a cap" has the cap."""
+    return chunks.at(index - 1).role == "preposition" and chunks.at(index - 1).text != "of"
+
+
+def _name_a_colour(tokens: Sequence[Token]) -> bool:
+    last = tokens[-1].word
+    return (last.quality == "colour" or last.is_a_fabric) and last.text not in WORDS.not_worn_alone

@@ -1,0 +1,1 @@
+"""A sentence as tokens, and then as a row of phrases."""
