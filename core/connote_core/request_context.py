@@ -12,6 +12,8 @@ class RequestContext:
     caller: str = ANONYMOUS
     """The name of the API key. An inner service learns it from the gateway."""
     trace_headers: dict[str, str] = field(default_factory=dict)
+    joined: str = ""
+    """The other requests whose items share this call, as in `wire.JOINED_HEADER`."""
     error: str | None = None
     """The code of the problem that the request ended in."""
     item_errors: list[str] = field(default_factory=list)

@@ -204,6 +204,8 @@ class Limits(Record):
     max_items: PositiveInt = 10_000
     max_description_characters: PositiveInt = 100_000
     max_phrase_characters: PositiveInt = 300
+    max_finds: PositiveInt = 2_000
+    """The attributes and cues of one description."""
 
 
 class ServerInfo(Record):

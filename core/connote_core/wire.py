@@ -12,6 +12,8 @@ PROBLEM_JSON = "application/problem+json"
 
 REQUEST_ID_HEADER = "X-Request-ID"
 CALLER_HEADER = "X-Connote-Caller"
+JOINED_HEADER = "X-Connote-Joined"
+"""The other requests that a call is made for, separated by commas. Each is its id, a space and its `traceparent`."""
 
 CONTENT_TOO_LARGE = 413
 BODY_TOO_LARGE = "body_too_large"

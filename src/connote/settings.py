@@ -25,6 +25,9 @@ class Settings(BaseSettings, Limits):
 
     url: str | None = Field(None, description="Have this Connote server do the work.")
     api_key: SecretStr | None = None
+    timeout: PositiveFloat | None = Field(
+        None, description="With --url: how many seconds to wait for the server to answer."
+    )
 
     backend: Literal["lite", "transformers", "vllm"] | None = Field(
         None, description="What runs the model. By default, the one that fits --model."
@@ -68,7 +71,11 @@ class Settings(BaseSettings, Limits):
     rate_limit: NonNegativeInt = 6_000
     service_token: SecretStr | None = None
     cors_origins: Annotated[list[str], NoDecode] = []
+    allowed_hosts: Annotated[list[str], NoDecode] = []
     max_requests: PositiveInt = 1_024
+    header_timeout_seconds: PositiveFloat = 20
+    upload_timeout_seconds: PositiveFloat = 60
+    send_timeout_seconds: PositiveFloat = 60
     shutdown_delay_seconds: NonNegativeFloat = 0
     drain_seconds: NonNegativeFloat = 20
     log_level: Literal["debug", "info", "warning", "error"] = "info"
@@ -92,7 +99,7 @@ class Settings(BaseSettings, Limits):
     def _split_like_path(cls, value: object) -> object:
         return value.split(os.pathsep) if isinstance(value, str) else value
 
-    @field_validator("cors_origins", mode="before")
+    @field_validator("cors_origins", "allowed_hosts", mode="before")
     @classmethod
     def _split_at_commas(cls, value: object) -> object:
         return [origin.rstrip("/") for origin in value.replace(",", " ").split()] if isinstance(value, str) else value
@@ -121,6 +128,10 @@ class Settings(BaseSettings, Limits):
             fault = error.errors()[0]
             name = str(fault["loc"][0])
             raise InputError(f"{name if name in given else f'CONNOTE_{name.upper()}'}: {fault['msg']}") from error
+
+    def has_credentials(self, service: str) -> bool:
+        """Whether that server will ask its callers for a key or a token."""
+        return bool((self.api_keys or self.api_keys_file) if service in ("all", "gateway") else self.service_token)
 
     @property
     def limits(self) -> Limits:

@@ -19,7 +19,7 @@ from connote_core.service.loader import Loader
 from connote_core.service.middleware import body_limit, capacity
 from connote_core.service.replies import unless_caller_leaves
 from connote_core.service.streams import EventStreamResponse
-from connote_core.service.telemetry.logs import _LogWriter
+from connote_core.service.telemetry.logs import LogHandler
 from connote_core.types import Limits
 from tests.support.fakes import until
 
@@ -70,7 +70,7 @@ async def test_past_the_limit_on_open_requests_the_probes_still_answer():
 
 
 @pytest.mark.parametrize(("already_open", "status"), [(2, 200), (20, 429)])
-async def test_after_a_queue_refuses_a_flood_on_that_route_stops_at_the_door(already_open, status):
+async def test_after_a_queue_refuses_a_flood_on_that_route_is_refused_unread(already_open, status):
     async with server() as (http, routes):
         async with open_requests(http, routes, already_open):
             await http.post("/v1/a", content="overload")
@@ -81,12 +81,12 @@ async def test_after_a_queue_refuses_a_flood_on_that_route_stops_at_the_door(alr
 async def test_while_the_event_loop_is_behind_large_requests_are_shed_first(monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: now)
     monkeypatch.setattr(capacity, "time", clock)
-    now, door = 100, capacity.Capacity(max_requests=1_000)
-    for _ in range(40):
-        door.enter("/v1/a")
+    now, room = 100, capacity.Capacity(1_000, 1_000, shared=False)
+    for _ in range(100):
+        room.enter("ci", "/v1/a")
 
     def admitted():
-        return [door.has_room(path, size, 40) for path, size in (("/v1/a", 50), ("/v1/a", 5_000), ("/v1/b", 5_000))]
+        return [room.has_room("ci", path, size) for path, size in (("/v1/a", 50), ("/v1/a", 5_000), ("/v1/b", 5_000))]
 
     assert admitted() == [True, True, True]
     now += 0.2
@@ -98,7 +98,7 @@ async def test_while_the_event_loop_is_behind_large_requests_are_shed_first(monk
 
 
 async def test_the_bodies_of_all_open_requests_are_bounded_together(monkeypatch):
-    monkeypatch.setattr(body_limit, "_LEAST_BYTES_HELD", 0)
+    monkeypatch.setattr(capacity, "_LEAST_BYTES_HELD", 0)
     async with server(limits=Limits(max_body_bytes=100)) as (http, routes):
         async with open_requests(http, routes, 16, "wait".ljust(100)):
             assert (await http.post("/v1/b", content="x")).status_code == 429
@@ -116,14 +116,14 @@ async def test_a_body_that_stops_arriving_is_given_up_on(monkeypatch):
 
 
 async def test_a_crash_is_a_500_whose_log_line_has_its_id_and_place_but_not_its_message(capfd):
-    writer = _LogWriter("test", as_json=True)
+    writer = LogHandler("test", as_json=True)
     logging.getLogger().addHandler(writer)
     try:
         async with server() as (http, _):
             reply = await http.post("/v1/a", content="crash", headers={"X-Request-ID": "not a safe id"})
     finally:
         logging.getLogger().removeHandler(writer)
-        writer.close()
+        writer.flush()
     logged = capfd.readouterr().err
     event = json.loads(logged)
     assert (reply.status_code, reply.json()["code"], event["exception"]) == (500, "internal_error", "ValueError")

@@ -1,4 +1,4 @@
-"""A flood is refused by the HTTP parser's callbacks, with the same answers as at the door."""
+"""A flood is refused by the HTTP parser's callbacks, with the same answers as the middleware gives."""
 
 import asyncio
 from contextlib import asynccontextmanager
@@ -101,21 +101,21 @@ class Flooded:
 
 @asynccontextmanager
 async def flooded(max_requests=1, **options):
-    """It is full, and its door has refused one request."""
+    """It is full, and its middleware has refused one request."""
     server = Flooded(Service(max_requests=max_requests, **options))
     await server.call(request()).reply()
     for _ in range(max_requests):
         server.call(request("wait"))
-    server.from_the_door = await server.call(request("now", "X-Request-ID: mine")).reply()
+    server.from_the_middleware = await server.call(request("now", "X-Request-ID: mine")).reply()
     server.bodies.clear()
     yield server
     await server.make_room()
 
 
-async def test_the_refusal_is_the_door_s_and_is_counted_alike_but_needs_no_task():
+async def test_the_refusal_is_the_middleware_s_and_is_counted_alike_but_needs_no_task():
     async with flooded() as server:
-        assert server.call(request("now", "X-Request-ID: mine")).replies == [server.from_the_door]
-        assert (server.from_the_door["status"], server.from_the_door["x-request-id"]) == (429, "mine")
+        assert server.call(request("now", "X-Request-ID: mine")).replies == [server.from_the_middleware]
+        assert (server.from_the_middleware["status"], server.from_the_middleware["x-request-id"]) == (429, "mine")
         server.call(request(start="POST /v1/a?lookup HTTP/1.1"))
         [unnamed] = server.call(request("now", "X-Request-ID: not an id", start="POST /v1/mauve HTTP/1.1")).replies
         assert len(unnamed["x-request-id"]) == 32

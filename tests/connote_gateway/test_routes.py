@@ -170,6 +170,7 @@ def test_probes_and_info(http):
             "max_items": 10_000,
             "max_description_characters": 100_000,
             "max_phrase_characters": 300,
+            "max_finds": 2_000,
         },
     }
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 else:
     RuleName = Literal[tuple(RULES)]
 FailOn = Literal["warning", "error", "never"]
+_Categories = Annotated[tuple[Category, ...], Field(max_length=100, fail_fast=True)]
+_Phrases = Annotated[tuple[Annotated[str, Field(max_length=1_000)], ...], Field(max_length=10_000, fail_fast=True)]
 _Threshold = Annotated[float, Field(ge=0, strict=True, allow_inf_nan=False)]
 
 
@@ -23,7 +25,7 @@ class Policy(Record):
 
     model_config = ConfigDict(extra="forbid")
 
-    rules: dict[RuleName, Level] = {}  # noqa: RUF012 (pydantic copies it)
+    rules: Annotated[dict[RuleName, Level], Field(max_length=100, fail_fast=True)] = {}  # noqa: RUF012 (it is copied)
     """Changes to the rules' levels. By default those on the body are warnings, and those on cues are notes."""
     fail_on: FailOn = "error"
     """The least severity that fails the check."""
@@ -33,9 +35,9 @@ class Policy(Record):
     """The least measure at which one attribute or cue is reported."""
     description_threshold: _Threshold = 2.5
     """The least sum over one person's attributes at which they are reported together."""
-    skip_categories: tuple[Category, ...] = ("skin-tone", "scar", "disability", "cultural-dress")
+    skip_categories: _Categories = ("skin-tone", "scar", "disability", "cultural-dress")
     """Kinds of attribute or cue that are never reported."""
-    allow: tuple[str, ...] = ()
+    allow: _Phrases = ()
     """Phrases and words that are never reported. Case, hyphens, spelling and a leading article do not matter."""
 
     def level(self, rule: RuleName) -> Level:

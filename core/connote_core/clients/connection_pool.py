@@ -45,38 +45,38 @@ class ConnectionPool(httpx.AsyncBaseTransport):
         # Those that only a burst needed are never reached again, and would keep their sockets for good.
         while self._idle and time.monotonic() - self._idle[0].freed_at > _IDLE_SECONDS:
             await self._idle.popleft().aclose()
-        lane = self._idle.pop() if self._idle else _PooledConnection(verify=self._tls, limits=_ONE_CONNECTION)
-        lane.calls += 1
-        if retiring := lane.calls >= _CALLS_A_CONNECTION:
+        connection = self._idle.pop() if self._idle else _PooledConnection(verify=self._tls, limits=_ONE_CONNECTION)
+        connection.calls += 1
+        if retiring := connection.calls >= _CALLS_A_CONNECTION:
             request.headers["Connection"] = "close"
-        async with lane.closed_on_failure():
-            response = await lane.handle_async_request(request)
+        async with connection.closed_on_failure():
+            response = await connection.handle_async_request(request)
         if not retiring:
-            response.stream = _Body(cast("httpx.AsyncByteStream", response.stream), lane, self._free)
+            response.stream = _Body(cast("httpx.AsyncByteStream", response.stream), connection, self._free)
         return response
 
     async def aclose(self) -> None:
         while self._idle:
             await self._idle.pop().aclose()
 
-    def _free(self, lane: _PooledConnection) -> None:
-        lane.freed_at = time.monotonic()
-        self._idle.append(lane)
+    def _free(self, connection: _PooledConnection) -> None:
+        connection.freed_at = time.monotonic()
+        self._idle.append(connection)
 
 
 class _Body(httpx.AsyncByteStream):
     def __init__(
-        self, stream: httpx.AsyncByteStream, lane: _PooledConnection, free: Callable[[_PooledConnection], None]
+        self, stream: httpx.AsyncByteStream, connection: _PooledConnection, free: Callable[[_PooledConnection], None]
     ) -> None:
         self._stream = stream
-        self._lane = lane
+        self._connection = connection
         self._free = free
 
     def __aiter__(self) -> AsyncIterator[bytes]:
         return aiter(self._stream)
 
     async def aclose(self) -> None:
-        with suppress(httpx.ReadError):  # The reply has been read, so only the lane is lost.
-            async with self._lane.closed_on_failure():
+        with suppress(httpx.ReadError):  # The reply has been read, so only the connection is lost.
+            async with self._connection.closed_on_failure():
                 await self._stream.aclose()
-                self._free(self._lane)
+                self._free(self._connection)

@@ -12,6 +12,7 @@ from connote_core.clients.upstream import Upstream
 from connote_core.types import Appearance, FailedItem, Failure, ModelInfo, Prediction, Record, Score, ServerInfo
 
 _T = TypeVar("_T")
+_InputT = TypeVar("_InputT")
 _RecordT = TypeVar("_RecordT", bound=Record)
 
 _INFO_SECONDS = 2
@@ -47,12 +48,24 @@ class RemotePredictor:
         return self._model
 
     async def predict(self, phrases: Sequence[str], *, lookup: bool = True) -> list[Prediction | Failure]:
-        async def score(part: Sequence[str]) -> list[Score | Failure]:
-            body = {"phrases": part, "lookup": lookup}
-            reply = await _ask(self._upstream, wire.ScoresResponse, "POST", "/v1/scores", body)
+        return await self._predict(phrases, lookup, None)
+
+    async def predict_mentions(
+        self, attributes: Sequence[str], cues: Sequence[str], *, lookup: bool = True
+    ) -> list[Prediction | Failure]:
+        return await self._predict([*attributes, *cues], lookup, len(attributes))
+
+    async def _predict(
+        self, phrases: Sequence[str], lookup: bool, attributes: int | None
+    ) -> list[Prediction | Failure]:
+        async def score(part: Sequence[int]) -> list[Score | Failure]:
+            # In the query, which a predictor from before cues ignores.
+            query = "" if attributes is None else f"?attributes={sum(index < attributes for index in part)}"
+            body = {"phrases": [phrases[index] for index in part], "lookup": lookup}
+            reply = await _ask(self._upstream, wire.ScoresResponse, "POST", f"/v1/scores{query}", body)
             return [each.error if isinstance(each, FailedItem) else each for each in reply.scores]
 
-        scores = await _in_parts_that_fit(phrases, score)
+        scores = await _in_parts_that_fit(range(len(phrases)), score)
         if name := next((each.model for each in scores if isinstance(each, Score)), None):
             model = self._model
             if model is None or model.name != name:
@@ -76,7 +89,7 @@ async def _ask(upstream: Upstream, kind: type[_RecordT], method: str, path: str,
 
 
 async def _in_parts_that_fit(
-    inputs: Sequence[str], send: Callable[[Sequence[str]], Awaitable[list[_T | Failure]]]
+    inputs: Sequence[_InputT], send: Callable[[Sequence[_InputT]], Awaitable[list[_T | Failure]]]
 ) -> list[_T | Failure]:
     """A legal request to the gateway can hold more phrases than the predictor takes at once."""
     return await in_parts_that_fit(inputs, send, lambda _input, failure: failure)

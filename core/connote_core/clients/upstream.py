@@ -91,6 +91,8 @@ class Upstream:
         headers = {wire.CALLER_HEADER: call.caller, **call.trace_headers}
         if call.request_id:
             headers[wire.REQUEST_ID_HEADER] = call.request_id
+        if call.joined:
+            headers[wire.JOINED_HEADER] = call.joined
         silence = max(self._deadline_seconds, _SHORTEST_SILENCE_SECONDS) if stream else None
         timeout = httpx.Timeout(None, connect=_CONNECT_SECONDS, read=silence)
         request = self._http.build_request(method, path, json=body, headers=headers, timeout=timeout)

@@ -5,6 +5,7 @@ loop that is already running, as in a notebook.
 """
 
 import asyncio
+import atexit
 import os
 import threading
 from collections.abc import Awaitable, Callable, Iterator
@@ -16,6 +17,7 @@ from connote_core.types import Extraction, FailedItem, Profile, Score
 
 _T = TypeVar("_T")
 
+_EXIT_SECONDS = 5
 _READ_AHEAD_ITEMS = 1_000
 _READ_AHEAD_CHARACTERS = 1_000_000
 
@@ -74,5 +76,14 @@ def _background_loop() -> asyncio.AbstractEventLoop:
     with _loops_lock:
         if os.getpid() not in _loops:
             loop = _loops[os.getpid()] = asyncio.new_event_loop()
-            threading.Thread(target=loop.run_forever, name="connote", daemon=True).start()
+            thread = threading.Thread(target=loop.run_forever, name="connote", daemon=True)
+            thread.start()
+            atexit.register(_stop, loop, thread)
         return _loops[os.getpid()]
+
+
+def _stop(loop: asyncio.AbstractEventLoop, thread: threading.Thread) -> None:
+    """A daemon thread that is in native code when the interpreter exits aborts the process."""
+    if thread.is_alive():
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join(_EXIT_SECONDS)

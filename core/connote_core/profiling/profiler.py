@@ -34,6 +34,7 @@ class Extracting:
     def __init__(self, extractor: Extractor, limits: Limits) -> None:
         self.extractor = extractor
         self._limit = limits.max_description_characters
+        self._max_finds = limits.max_finds
         self._room = RetryOnOverload()
 
     def extract_many(self, descriptions: Inputs) -> Results[Extraction]:
@@ -45,7 +46,7 @@ class Extracting:
     async def extract(self, items: Sequence[Item], under_way: bool) -> list[Extraction | FailedItem]:
         texts = [item.text for item in items]
         found = await self._room.enter(lambda: self.extractor.extract(texts), under_way=under_way)
-        return [_extraction(item, each) for item, each in zip(items, found, strict=True)]
+        return [_extraction(item, each, self._max_finds) for item, each in zip(items, found, strict=True)]
 
 
 class Scoring:
@@ -58,10 +59,16 @@ class Scoring:
         self._limit = limits.max_phrase_characters
         self._room = RetryOnOverload()
 
-    def score_many(self, phrases: Inputs, *, lookup: bool = True) -> Results[Score]:
+    def score_many(self, phrases: Inputs, *, lookup: bool = True, attributes: int | None = None) -> Results[Score]:
+        """With `attributes`, that many of the phrases are known to be attributes, and those after them cues."""
+
         async def score(items: Sequence[Item], under_way: bool) -> list[Score | FailedItem]:
             texts = [item.text for item in items]
-            model, predictions = await self._ask(lambda: self.predictor.predict(texts, lookup=lookup), under_way)
+            if attributes is None:
+                model, predictions = await self._ask(lambda: self.predictor.predict(texts, lookup=lookup), under_way)
+            else:
+                split = sum(item.index < attributes for item in items)
+                model, predictions = await self.predict_mentions(texts[:split], texts[split:], lookup, under_way)
             return [
                 item.failed(prediction)
                 if isinstance(prediction, Failure)
@@ -143,9 +150,12 @@ def _within_limit(slot: ItemOrError, field: str, limit: int) -> ItemOrError:
     return slot
 
 
-def _extraction(item: Item, found: Appearance | list[Mention] | Failure) -> Extraction | FailedItem:
+def _extraction(item: Item, found: Appearance | list[Mention] | Failure, max_finds: int) -> Extraction | FailedItem:
     if isinstance(found, Failure):
         return item.failed(found)
+    if (finds := len(found) if isinstance(found, list) else len(found.attributes) + len(found.cues)) > max_finds:
+        detail = f"text has {finds:,} attributes and cues; the limit is {max_finds:,}"
+        return item.failed(Failure(code="too_many_finds", detail=detail))
     if isinstance(found, Appearance):
         return Extraction(
             index=item.index, id=item.id, attributes=found.attributes, cues=found.cues, labels=found.labels

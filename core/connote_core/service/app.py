@@ -13,11 +13,14 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, Pro
 
 from connote_core import wire
 from connote_core.service.authentication import Authenticator
+from connote_core.service.deadlines import Timeouts
+from connote_core.service.json_body import BoundedJsonRoute
 from connote_core.service.lifecycle import Lifecycle, ShuttingDownError
 from connote_core.service.loader import Loader
 from connote_core.service.middleware.admission import API_PREFIX, AdmissionMiddleware
 from connote_core.service.middleware.body_limit import BodyLimitMiddleware
 from connote_core.service.middleware.capacity import Capacity
+from connote_core.service.middleware.hosts import HostMiddleware
 from connote_core.service.middleware.shedding import Shedder
 from connote_core.service.problems import documented_problems, install_problem_handlers
 from connote_core.service.routes.docs import add_docs_routes
@@ -31,7 +34,7 @@ _DESCRIPTION = (
     "How readers gender physical descriptions. Connote rates words, as US readers take them; "
     "it does not say what gender anyone is."
 )
-_DOOR_PROBLEMS = {
+_ADMISSION_PROBLEMS = {
     401: "The bearer token is missing or wrong.",
     429: "The server is full, or the key is over its limit. See Retry-After.",
     503: "A part that this route needs is loading or down, or the server is shutting down.",
@@ -45,7 +48,10 @@ class Service:
     limits: Limits = field(default_factory=Limits)
     authenticator: Authenticator | None = None
     max_requests: int = 1_024
+    timeouts: Timeouts = field(default_factory=Timeouts)
     cors_origins: Sequence[str] = ()
+    allowed_hosts: Sequence[str] | None = None
+    """The names that it answers to beside its own. With None, it answers to any."""
     tracer: "Tracer | None" = None
     lifecycle: Lifecycle = field(default_factory=Lifecycle)
     registry: CollectorRegistry = field(default_factory=CollectorRegistry)
@@ -84,7 +90,8 @@ def create_service(
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.lifecycle = service.lifecycle
+    app.state.lifecycle, app.state.limits, app.state.timeouts = service.lifecycle, service.limits, service.timeouts
+    app.router.route_class = BoundedJsonRoute
     install_problem_handlers(app)
     _add_middleware(app, service)
     _add_probes(app, service, loader)
@@ -108,12 +115,17 @@ def add_docs_as_home(app: FastAPI) -> None:
 
 def _add_middleware(app: FastAPI, service: Service) -> None:
     """Innermost first."""
-    admission, metrics = Capacity(service.max_requests), RequestMetrics(service.registry)
-    app.state.shedder = Shedder(admission, service.lifecycle, metrics)
-    app.add_middleware(BodyLimitMiddleware, max_bytes=service.limits.max_body_bytes)
-    app.add_middleware(
-        AdmissionMiddleware, authenticator=service.authenticator, lifecycle=service.lifecycle, admission=admission
+    authenticator, max_bytes, metrics = (
+        service.authenticator,
+        service.limits.max_body_bytes,
+        RequestMetrics(service.registry),
     )
+    capacity = Capacity(
+        service.max_requests, max_bytes, shared=bool(authenticator and authenticator.has_several_callers)
+    )
+    app.state.shedder = Shedder(capacity, authenticator, service.lifecycle, metrics)
+    app.add_middleware(BodyLimitMiddleware, max_bytes, service.timeouts.upload, capacity)
+    app.add_middleware(AdmissionMiddleware, authenticator, service.lifecycle, capacity)
     if service.cors_origins:
         app.add_middleware(
             CORSMiddleware,
@@ -122,6 +134,8 @@ def _add_middleware(app: FastAPI, service: Service) -> None:
             allow_headers=["*"],
             expose_headers=["Retry-After", wire.REQUEST_ID_HEADER],
         )
+    if service.allowed_hosts is not None:
+        app.add_middleware(HostMiddleware, service.allowed_hosts)
     app.add_middleware(TelemetryMiddleware, metrics=metrics, tracer=service.tracer)
 
 
@@ -156,10 +170,10 @@ def _add_probes(app: FastAPI, service: Service, loader: Loader[object]) -> None:
 
 class _App(FastAPI):
     def openapi(self) -> dict[str, Any]:
-        """Adds what the door does, which no route knows of. The token is optional, as not every server has one."""
+        """Adds the middleware's refusals to each route. The token is optional, as not every server has one."""
         schema = super().openapi()
         schema["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
-        refusals = {str(status): reply for status, reply in documented_problems(_DOOR_PROBLEMS).items()}
+        refusals = {str(status): reply for status, reply in documented_problems(_ADMISSION_PROBLEMS).items()}
         for path, operations in schema["paths"].items():
             for operation in operations.values() if path.startswith(API_PREFIX) else ():
                 operation["security"] = [{"bearer": []}, {}]

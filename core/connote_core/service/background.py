@@ -17,24 +17,24 @@ _POLL_SECONDS = 0.1
 _log = logging.getLogger(__name__)
 
 
-def run_in_background(app: FastAPI, service: Service, chores: Sequence[BackgroundTask]) -> None:
-    """They are cancelled as soon as shutdown begins. If one fails, so does the health check."""
+def run_in_background(app: FastAPI, service: Service, work: Sequence[BackgroundTask]) -> None:
+    """Run tasks from startup until shutdown begins. If one fails, so does the health check."""
     failed = False
 
     def check_health() -> None:
         if failed:
             raise UnavailableError("the server's background work has stopped; its log has the cause")
 
-    async def do(chore: BackgroundTask) -> None:
+    async def run(task: BackgroundTask) -> None:
         nonlocal failed
         try:
-            await chore()
+            await task()
         except Exception:
             failed = True
             _log.exception("background work has stopped")
 
     async def supervise() -> None:
-        tasks = {asyncio.create_task(do(chore)) for chore in chores}
+        tasks = {asyncio.create_task(run(task)) for task in work}
         while service.lifecycle.ready:  # noqa: ASYNC110 (the lifecycle has no event to wait on)
             await asyncio.sleep(_POLL_SECONDS)
         for task in tasks:

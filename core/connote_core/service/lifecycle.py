@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 
 from connote_core.errors import UnavailableError
 
-_LAST_WORDS_SECONDS = 2
+_ERROR_REPLY_SECONDS = 2
 _POLL_SECONDS = 0.02
 
 _log = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ class Lifecycle:
         self._past_deadline = True
         for wait in self._waits:
             wait.reschedule(0)
-        await _until(lambda: impatient() or not self.open_requests, _LAST_WORDS_SECONDS)
+        await _until(lambda: impatient() or not self.open_requests, _ERROR_REPLY_SECONDS)
 
     @asynccontextmanager
     async def before_deadline(self) -> AsyncIterator[None]:

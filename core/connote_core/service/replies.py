@@ -1,13 +1,12 @@
-"""Turns an engine's results into a JSON reply, for as long as the caller is there to read it."""
+"""What the routes share: their documented problems, and work that ends when its caller leaves."""
 
 import asyncio
 from collections.abc import Awaitable
-from contextlib import aclosing, suppress
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import TypeVar
 
-from fastapi import Request, Response
+from fastapi import Request
 
-from connote_core.profiling.engine import Results
 from connote_core.request_context import current_request
 from connote_core.service.lifecycle import Lifecycle, ShuttingDownError
 from connote_core.service.problems import caller_left, documented_problems
@@ -31,15 +30,6 @@ def counted(result: _T) -> _T:
     if isinstance(result, FailedItem):
         current_request().item_errors.append(result.error.code)
     return result
-
-
-async def json_reply(request: Request, key: str, results: Results[Any]) -> Response:
-    async def body() -> str:
-        # Serialising as results arrive keeps one long pause out of the event loop.
-        async with aclosing(results):
-            return f'{{"{key}":[{",".join([counted(result).to_json() async for result in results])}]}}'
-
-    return Response(await unless_caller_leaves(request, body()), media_type="application/json")
 
 
 async def unless_caller_leaves(request: Request, work: Awaitable[_T]) -> _T:

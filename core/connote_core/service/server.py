@@ -6,19 +6,22 @@ import os
 import signal
 import socket
 import sys
+import time
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import uvicorn
 from fastapi import FastAPI
 
 from connote_core.errors import InputError
+from connote_core.service.deadlines import DeadlineProtocol
 from connote_core.service.lifecycle import Lifecycle
 from connote_core.service.loader import Loader
 from connote_core.service.middleware.shedding import shedding_protocol
 
 _BACKLOG = 2048
+_TICKS_A_SECOND = 10
 _OPEN_FILES = 10_240
 # Longer than a gateway, or a usual proxy, keeps an idle connection, so that neither sends on one as it closes.
 _KEEP_ALIVE_SECONDS = 75
@@ -30,18 +33,27 @@ _log = logging.getLogger(__name__)
 
 class _DrainingServer(uvicorn.Server):
     def __init__(self, app: FastAPI) -> None:
+        protocol = shedding_protocol(app.state.shedder)
+        protocol.timeouts = app.state.timeouts
         super().__init__(
             uvicorn.Config(
                 app,
                 log_config=None,
                 access_log=False,
-                http=shedding_protocol(app.state.shedder),
+                http=protocol,
                 ws="none",
                 timeout_keep_alive=_KEEP_ALIVE_SECONDS,
                 timeout_graceful_shutdown=1,
             )
         )
         self._lifecycle: Lifecycle = app.state.lifecycle
+
+    async def on_tick(self, counter: int) -> bool:
+        if counter % _TICKS_A_SECOND == 0:
+            now = time.monotonic()
+            for connection in list(self.server_state.connections):
+                cast("DeadlineProtocol", connection).enforce(now)
+        return await super().on_tick(counter)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """uvicorn would stop listening first, and leave the probes and new callers without an answer."""

@@ -12,11 +12,11 @@ from connote_core.profiling.profiler import Profiler
 from connote_core.service.app import Service, create_service
 from connote_core.service.loader import Loader
 from connote_core.service.middleware.body_limit import check_item_count
-from connote_core.service.replies import REQUEST_PROBLEMS, json_reply
+from connote_core.service.replies import REQUEST_PROBLEMS
 from connote_core.service.routes import examples
 from connote_core.service.routes.attributes import add_attributes_route
 from connote_core.service.routes.scores import add_scores_route
-from connote_core.service.streams import wanted_stream
+from connote_core.service.streams import json_reply, wanted_stream
 from connote_gateway.checks import add_checks_route
 from connote_gateway.page import add_page_routes
 from connote_gateway.streaming import stream_reply
@@ -52,7 +52,7 @@ def create_app(profiler: Loader[Profiler], service: Service, debias: DebiasRoute
             return stream_reply(body.descriptions, results, media_type)
         return await json_reply(request, "profiles", results)
 
-    add_scores_route(app, lambda phrases, lookup: profiler.get().score_many(phrases, lookup=lookup), limits)
+    add_scores_route(app, lambda phrases, lookup, _request: profiler.get().score_many(phrases, lookup=lookup), limits)
     add_attributes_route(app, lambda descriptions: profiler.get().extract_many(descriptions), limits)
     add_checks_route(app, profiler.get, limits)
     if debias:

@@ -63,17 +63,24 @@ class KeyAuthenticator:
             raise InputError("an API key is listed twice, with different names or limits")
         self._keys = keys
         self._limiter = limiter
+        self.has_several_callers = len({key.name for key in keys}) > 1
+
+    def caller(self, headers: Headers) -> str:
+        key = self._presented_key(headers)
+        return key.name if key else ANONYMOUS
 
     async def identify(self, headers: Headers) -> str:
-        # Digests have one length, and every key is tried, so the time taken tells nothing about any of them.
-        digest = hashlib.sha256(presented_token(headers)).digest()
-        matches = [key for key in self._keys if hmac.compare_digest(key.digest, digest)]
-        if not matches:
+        if not (key := self._presented_key(headers)):
             raise unauthorized(
                 "send a valid API key as Authorization: Bearer KEY; Connote's clients read CONNOTE_API_KEY"
             )
-        key = matches[0]
         if key.limit and (wait := await self._limiter.seconds_to_wait(key.name, key.limit)):
             detail = f"this API key is over its limit of {key.limit:,} requests a minute"
             raise RefusalError(429, "rate_limited", detail, {"Retry-After": str(math.ceil(wait))})
         return key.name
+
+    def _presented_key(self, headers: Headers) -> ApiKey | None:
+        # Digests have one length, and every key is tried, so the time taken tells nothing about any of them.
+        digest = hashlib.sha256(presented_token(headers)).digest()
+        matches = [key for key in self._keys if hmac.compare_digest(key.digest, digest)]
+        return matches[0] if matches else None

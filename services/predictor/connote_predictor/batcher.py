@@ -20,12 +20,16 @@ from typing import Any, TypeVar
 
 from connote_core.errors import ModelError, OverloadedError, UnavailableError
 from connote_core.profiling.backpressure import RetryOnOverload
+from connote_core.request_context import current_request
 from connote_core.types import Failure
+from connote_core.usage import Usage
 from connote_predictor.backends.base import Backend, RawRating
 
 Outcome = RawRating | Failure
 
 _T = TypeVar("_T")
+
+_EXIT_SECONDS = 3
 
 _log = logging.getLogger(__name__)
 
@@ -45,6 +49,9 @@ class _Work:
 class _Caller:
     unfinished: set[str]
     awake: asyncio.Future[None]
+    name: str
+    """Of its API key."""
+    size: int
     queue: deque[_Work] = field(default_factory=deque)
     outcomes: dict[str, Outcome] = field(default_factory=dict)
 
@@ -63,6 +70,7 @@ class Batcher:
         self.on_batch: Callable[[BatchReport], None] = lambda _report: None
         self._backend = backend
         self._room = RetryOnOverload()
+        self._usage = Usage()
         self._stall_seconds = stall_seconds
         self._changed = threading.Condition()
         self._work: dict[str, _Work] = {}
@@ -98,6 +106,9 @@ class Batcher:
         with self._changed:
             self._closed = True
             self._changed.notify()
+        # A daemon thread that is still in the model when the interpreter exits aborts the process.
+        if not threading.main_thread().is_alive():
+            self._worker.join(_EXIT_SECONDS)
 
     async def _rate_window(self, phrases: Sequence[str]) -> dict[str, Outcome]:
         self.check_health()
@@ -115,10 +126,14 @@ class Batcher:
         return caller.outcomes
 
     def _admit(self, phrases: Sequence[str], loop: asyncio.AbstractEventLoop) -> _Caller:
-        caller, now = _Caller(set(phrases), loop.create_future()), time.monotonic()
+        name, now = current_request().caller, time.monotonic()
+        caller = _Caller(set(phrases), loop.create_future(), name, len(phrases))
         with self._changed:
-            if len(self._work) + sum(phrase not in self._work for phrase in phrases) > self.capacity:
+            is_full = len(self._work) + sum(phrase not in self._work for phrase in phrases) > self.capacity
+            # One key that has filled the queue does not shut the others out.
+            if is_full and self._usage.of(name) + caller.size > self._usage.equal_share(name, self.capacity):
                 raise OverloadedError(f"the queue is full (it holds {self.capacity:,} phrases); try again shortly")
+            self._usage.add(name, caller.size)
             for phrase in phrases:
                 work = self._work.setdefault(phrase, _Work(phrase, now))
                 work.callers.add(caller)
@@ -133,6 +148,7 @@ class Batcher:
 
     def _withdraw(self, caller: _Caller) -> None:
         with self._changed:
+            self._usage.add(caller.name, -caller.size)
             for phrase in caller.unfinished:
                 work = self._work[phrase]
                 work.callers.remove(caller)

@@ -39,6 +39,8 @@ def with_flags(
 
 def with_settings(*names: str) -> Callable[[Command], Command]:
     """Give a command a flag for each named setting. It gets them all as its `settings` argument."""
+    if "url" in names:
+        names = (*names, "timeout")
     return with_flags("settings", [*map(_parameter, names)], _settings)
 
 

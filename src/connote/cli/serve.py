@@ -33,8 +33,11 @@ def serve(
     service: Annotated[ServiceName, Argument(help="Everything in one process, or one service.")] = ServiceName.ALL,
 ) -> None:
     """Serve the HTTP API."""
-    if not (_is_loopback(settings.host) or settings.allow_unauthenticated):
-        _require_a_guard(service, settings)
+    if not (_is_loopback(settings.host) or settings.allow_unauthenticated or settings.has_credentials(service)):
+        variable = "CONNOTE_API_KEYS" if service in (ServiceName.ALL, ServiceName.GATEWAY) else "CONNOTE_SERVICE_TOKEN"
+        raise InputError(
+            f"anyone who can reach {settings.host} could call; set {variable}, or add --allow-unauthenticated"
+        )
 
     from connote.servers import build_server
     from connote_core.service.server import run_server
@@ -47,17 +50,6 @@ def serve(
     except ConnoteError as error:
         _log.error("%s", error.detail)
         raise Exit(COULD_NOT_FINISH) from error
-
-
-def _require_a_guard(service: ServiceName, settings: Settings) -> None:
-    if service in (ServiceName.ALL, ServiceName.GATEWAY):
-        guarded, variable = bool(settings.api_keys or settings.api_keys_file), "CONNOTE_API_KEYS"
-    else:
-        guarded, variable = bool(settings.service_token), "CONNOTE_SERVICE_TOKEN"
-    if not guarded:
-        raise InputError(
-            f"anyone who can reach {settings.host} could call; set {variable}, or add --allow-unauthenticated"
-        )
 
 
 def _is_loopback(host: str) -> bool:

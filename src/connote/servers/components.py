@@ -15,14 +15,19 @@ from connote_core.profiling.profiler import Profiler
 from connote_core.protocols import Extractor, Predictor
 from connote_core.service.app import Service
 from connote_core.service.authentication import Authenticator, ServiceToken
+from connote_core.service.deadlines import Timeouts
 from connote_core.service.lifecycle import Lifecycle
 from connote_core.service.optional_redis import OptionalRedis
 
-# The local extractor is pure Python, so a second thread only keeps it busy between calls.
-_LOCAL_EXTRACTIONS_AT_ONCE = 2
 # Its thread holds the interpreter this long each time that the event loop lets go of it. Python's own is 0.005.
 _SWITCH_SECONDS = 0.0005
 _OTLP_VARIABLES = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+
+
+def _allowed_hosts(name: str, settings: Settings) -> list[str] | None:
+    """A web page that rebinds its name to this machine has no key, so only a server with none need check."""
+    is_open_by_default = not (settings.has_credentials(name) or settings.allow_unauthenticated)
+    return [settings.host, *settings.allowed_hosts] if settings.allowed_hosts or is_open_by_default else None
 
 
 class Components:
@@ -34,6 +39,10 @@ class Components:
             limits=settings.limits,
             authenticator=ServiceToken(revealed(settings.service_token)),
             max_requests=settings.max_requests,
+            timeouts=Timeouts(
+                settings.header_timeout_seconds, settings.upload_timeout_seconds, settings.send_timeout_seconds
+            ),
+            allowed_hosts=_allowed_hosts(name, settings),
             lifecycle=Lifecycle(delay_seconds=settings.shutdown_delay_seconds, drain_seconds=settings.drain_seconds),
         )
         if any(map(os.environ.get, _OTLP_VARIABLES)):
@@ -60,27 +69,27 @@ class Components:
 
     def profiler(self) -> Profiler:
         """Each half is a service if it has a URL, and otherwise runs in this process."""
-        extractor_url, predictor_url = self.settings.extractor_url, self.settings.predictor_url
-        return Profiler(
-            RemoteExtractor(self.upstream("extractor", extractor_url)) if extractor_url else self._quick_extractor(),
-            RemotePredictor(self.upstream("predictor", predictor_url)) if predictor_url else self.local_predictor(),
-            limits=self.service.limits,
-        )
+        from connote_gateway.joining import JoiningExtractor, JoiningPredictor
 
-    def _quick_extractor(self) -> Extractor:
-        from connote_extractor.local import LocalExtractor
-        from connote_extractor.shortcut import Shortcut
-
-        extractor = build_extractor(self.settings)
-        queued = self.queued(extractor)
-        return Shortcut(extractor, queued) if isinstance(extractor, LocalExtractor) else queued
+        extractor: Extractor
+        if url := self.settings.extractor_url:
+            extractor = RemoteExtractor(self.upstream("extractor", url))
+        else:
+            extractor = self.queued(build_extractor(self.settings))
+        predictor: Predictor
+        if url := self.settings.predictor_url:
+            predictor = JoiningPredictor(RemotePredictor(self.upstream("predictor", url)))
+        else:
+            predictor = self.local_predictor()
+        return Profiler(JoiningExtractor(extractor), predictor, limits=self.service.limits)
 
     def queued(self, extractor: Extractor) -> Extractor:
         from connote_extractor.queue import QueuedExtractor
 
         settings = self.settings
         sys.setswitchinterval(_SWITCH_SECONDS)
-        at_once = _LOCAL_EXTRACTIONS_AT_ONCE if settings.extractor == "local" else settings.llm_concurrency
+        # The local extractor is pure Python, so more threads would only take turns.
+        at_once = 1 if settings.extractor == "local" else settings.llm_concurrency
         queued = QueuedExtractor(extractor, queue_size=settings.queue_size, calls_at_once=at_once)
         depth = Gauge(
             "connote_extractor_queue_depth", "Descriptions waiting or being read.", registry=self.service.registry

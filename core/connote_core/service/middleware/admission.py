@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from connote_core.errors import OverloadedError
-from connote_core.request_context import current_request
+from connote_core.request_context import ANONYMOUS, current_request
 from connote_core.service.authentication import Authenticator
 from connote_core.service.lifecycle import Lifecycle, ShuttingDownError
 from connote_core.service.middleware.body_limit import declared_size
@@ -21,12 +21,12 @@ API_PREFIX = "/v1/"
 
 class AdmissionMiddleware:
     def __init__(
-        self, app: ASGIApp, authenticator: Authenticator | None, lifecycle: Lifecycle, admission: Capacity
+        self, app: ASGIApp, authenticator: Authenticator | None, lifecycle: Lifecycle, capacity: Capacity
     ) -> None:
         self._app = app
         self._authenticator = authenticator
         self._lifecycle = lifecycle
-        self._admission = admission
+        self._capacity = capacity
         self._full = server_is_full()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -34,19 +34,24 @@ class AdmissionMiddleware:
             send = _closing_the_connection(send)
         if scope["type"] != "http" or not scope["path"].startswith(API_PREFIX):
             await self._app(scope, receive, send)
-        elif not self._lifecycle.accepting:
+            return
+        caller = self._authenticator.caller(Headers(scope=scope)) if self._authenticator else ANONYMOUS
+        if not self._lifecycle.accepting:
             await as_problem(ShuttingDownError())(scope, receive, send)
-        elif not self._admission.has_room(scope["path"], declared_size(scope), self._lifecycle.open_requests):
+        elif not self._capacity.has_room(caller, scope["path"], declared_size(scope)):
             current_request().error = OverloadedError.code
             await self._full(scope, receive, send)
         else:
-            with self._counted(scope["path"]):
-                await (await self._handler(scope))(scope, receive, send)
+            with self._counted(caller, scope["path"]):
+                if not (refusal := await self._refusal(scope)):
+                    await self._app(scope, receive, send)
+            if refusal:
+                await refusal(scope, receive, send)  # Uncounted, since a stranger may never read it.
 
     @contextmanager
-    def _counted(self, path: str) -> Iterator[None]:
+    def _counted(self, caller: str, path: str) -> Iterator[None]:
         self._lifecycle.open_requests += 1
-        self._admission.enter(path)
+        self._capacity.enter(caller, path)
         try:
             yield
         except asyncio.CancelledError:
@@ -55,15 +60,15 @@ class AdmissionMiddleware:
             raise ShuttingDownError from None  # uvicorn has given up on it, and would answer a bare 500.
         finally:
             self._lifecycle.open_requests -= 1
-            self._admission.leave(path, refused_by_a_queue=current_request().error == OverloadedError.code)
+            self._capacity.leave(caller, path, refused_by_a_queue=current_request().error == OverloadedError.code)
 
-    async def _handler(self, scope: Scope) -> ASGIApp:
+    async def _refusal(self, scope: Scope) -> Response | None:
         try:
             if self._authenticator:
                 current_request().caller = await self._authenticator.identify(Headers(scope=scope))
         except RefusalError as refusal:
             return as_problem(refusal)
-        return self._app
+        return None
 
 
 def server_is_full() -> Response:

@@ -1,54 +1,60 @@
-"""Refuses a flood as its headers are parsed.
+"""Under overload, answers 429 as a request's headers are parsed, before it reaches the app.
 
-The door's refusal has a task and the middleware to pay for, and a flood of small requests would take the whole core
-with those alone. This gives the same answer, and leaves every unusual request to the door.
+A refusal by `AdmissionMiddleware` costs a task and the outer middleware, and a flood of small requests would take the
+whole core with those alone. This gives the same answer, and leaves every unusual request to that middleware.
 """
 
-from collections.abc import Iterable
+from starlette.datastructures import Headers
 
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
-
+from connote_core.request_context import ANONYMOUS
+from connote_core.service.authentication import Authenticator
+from connote_core.service.deadlines import DeadlineProtocol
 from connote_core.service.lifecycle import Lifecycle
 from connote_core.service.middleware.admission import API_PREFIX, server_is_full
 from connote_core.service.middleware.capacity import Capacity
 from connote_core.service.telemetry.middleware import REQUEST_ID_HEADER, RequestMetrics, request_id
 
-RawHeaders = Iterable[tuple[bytes, bytes]]
+RawHeaders = list[tuple[bytes, bytes]]
 
 _STATUS_LINE = b"HTTP/1.1 429 Too Many Requests\r\n"
 
 
 class Shedder:
-    def __init__(self, admission: Capacity, lifecycle: Lifecycle, metrics: RequestMetrics) -> None:
-        self.admission = admission
+    def __init__(
+        self, capacity: Capacity, authenticator: Authenticator | None, lifecycle: Lifecycle, metrics: RequestMetrics
+    ) -> None:
+        self.capacity = capacity
+        self._authenticator = authenticator
         self._lifecycle = lifecycle
         self._metrics = metrics
         full = server_is_full()
         self._ending = _lines(full.raw_headers) + b"\r\n" + full.body
 
     def refusal(self, url: bytes, raw_headers: RawHeaders, own_headers: RawHeaders) -> bytes | None:
-        """The whole reply, or None to let the request go on to the door."""
+        """The whole reply, or None to let the request go on to the app."""
         path, headers = url.partition(b"?")[0].decode("latin-1"), dict(raw_headers)
         size = headers.get(b"content-length", b"")
         is_usual = size.isdigit() and b"origin" not in headers and b"expect" not in headers
         if not (is_usual and path.startswith(API_PREFIX) and self._lifecycle.ready):
             return None
-        if self.admission.has_room(path, int(size), self._lifecycle.open_requests):
-            self.admission.expect(path)
+        caller = self._authenticator.caller(Headers(raw=raw_headers)) if self._authenticator else ANONYMOUS
+        if self.capacity.has_room(caller, path, int(size)):
+            self.capacity.expect(caller, path)
             return None
         self._metrics.count_shed(path)
         identity = request_id(headers.get(REQUEST_ID_HEADER, b"")).encode()
         return _STATUS_LINE + _lines([*own_headers, (REQUEST_ID_HEADER, identity)]) + self._ending
 
 
-def shedding_protocol(shedder: Shedder) -> type[HttpToolsProtocol]:
-    class Shedding(HttpToolsProtocol):
+def shedding_protocol(shedder: Shedder) -> type[DeadlineProtocol]:
+    class Shedding(DeadlineProtocol):
         def on_headers_complete(self) -> None:
             if (
-                shedder.admission.refusing
+                shedder.capacity.refusing
                 and self._can_answer_now()
                 and (refusal := shedder.refusal(self.url, self.headers, self.server_state.default_headers))
             ):
+                self._unparsed = 0
                 self.transport.write(refusal)
                 self.on_response_complete()
             else:
@@ -56,6 +62,7 @@ def shedding_protocol(shedder: Shedder) -> type[HttpToolsProtocol]:
 
         # uvicorn drops a refused body itself, taking it for the rest of the last request, if there has been one.
         def on_body(self, body: bytes) -> None:
+            self._unparsed = 0
             if self.cycle:
                 super().on_body(body)
 

@@ -8,8 +8,9 @@ from fastapi import FastAPI, Request, Response
 from connote_core import wire
 from connote_core.profiling.engine import Inputs, Results
 from connote_core.service.middleware.body_limit import check_item_count
-from connote_core.service.replies import REQUEST_PROBLEMS, json_reply
+from connote_core.service.replies import REQUEST_PROBLEMS
 from connote_core.service.routes import examples
+from connote_core.service.streams import json_reply
 from connote_core.types import Extraction, Limits
 
 

@@ -4,11 +4,11 @@ import json
 import logging
 import os
 import sys
-import threading
 import traceback
-from collections import deque
 from contextlib import suppress
 from datetime import UTC, datetime
+from logging.handlers import QueueHandler, QueueListener
+from queue import Full, Queue
 
 from connote_core.request_context import current_request
 
@@ -21,59 +21,56 @@ _OWN_PACKAGES = (
     "connote_predictor",
 )
 _MOST_LINES_HELD = 10_000
-_FLUSH_SECONDS = 0.05
+_FLUSH_SECONDS = 1
 
 
 def start_logging(service: str, *, level: str, as_json: bool) -> None:
     """Other libraries are heard from only when they warn: at lower levels some log what they send."""
-    logging.basicConfig(handlers=[_LogWriter(service, as_json=as_json)], level=logging.WARNING, force=True)
+    logging.basicConfig(handlers=[LogHandler(service, as_json=as_json)], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
-    # No line shows these, and the logging manual advises turning them off.
-    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
-    logging._srcfile = None
     for package in _OWN_PACKAGES:
         logging.getLogger(package).setLevel(level.upper())
 
 
-class _LogWriter(logging.Handler):
-    """Writes from a thread of its own. If the log's reader stalls, the oldest lines are dropped."""
+class LogHandler(QueueHandler):
+    """Queues each line for a thread to write. If the log's reader stalls, lines are dropped."""
 
     def __init__(self, service: str, *, as_json: bool) -> None:
-        super().__init__()
+        self._lines = Queue[logging.LogRecord](_MOST_LINES_HELD)
+        super().__init__(self._lines)
         self._service = service
         self._as_json = as_json
-        self._lines: deque[str] = deque(maxlen=_MOST_LINES_HELD)
-        self._closing = threading.Event()
-        self._writer = threading.Thread(target=self._write_until_closed, name="connote-log", daemon=True)
-        self._writer.start()
+        _Writer(self._lines).start()
 
-    def emit(self, record: logging.LogRecord) -> None:
+    def format(self, record: logging.LogRecord) -> str:
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         level, message = record.levelname.lower(), record.getMessage().strip()
         fields = dict(getattr(record, "fields", {}))
         if request_id := current_request().request_id:
-            fields["request_id"] = request_id
+            fields.setdefault("request_id", request_id)
         if record.exc_info and record.exc_info[1]:
             fields |= _without_its_message(record.exc_info[1])
         if self._as_json:
-            line = json.dumps({"time": time, "level": level, "service": self._service, "message": message, **fields})
-        else:
-            line = " ".join([time, level.upper(), message, *(f"{name}={value}" for name, value in fields.items())])
-        self._lines.append(f"{line}\n")
+            return json.dumps({"time": time, "level": level, "service": self._service, "message": message, **fields})
+        return " ".join([time, level.upper(), message, *(f"{name}={value}" for name, value in fields.items())])
 
-    def close(self) -> None:
-        self._closing.set()
-        self._writer.join(timeout=1)
-        super().close()
+    def enqueue(self, record: logging.LogRecord) -> None:
+        with suppress(Full):
+            super().enqueue(record)
 
-    def _write_until_closed(self) -> None:
-        closed = False
-        while not closed:
-            closed = self._closing.wait(_FLUSH_SECONDS)
-            unwritten = "".join(self._lines.popleft() for _ in range(len(self._lines))).encode(errors="replace")
-            with suppress(OSError):
-                while unwritten:
-                    unwritten = unwritten[os.write(sys.stderr.fileno(), unwritten) :]
+    def flush(self) -> None:
+        """`QueueListener.stop` would wait for a stalled reader for ever."""
+        with self._lines.all_tasks_done:
+            self._lines.all_tasks_done.wait_for(lambda: not self._lines.unfinished_tasks, _FLUSH_SECONDS)
+
+
+class _Writer(QueueListener):
+    def handle(self, record: logging.LogRecord) -> None:
+        """Takes no lock, as a `StreamHandler` would, that the interpreter needs in order to exit."""
+        unwritten = f"{record.msg}\n".encode(errors="replace")
+        with suppress(OSError):
+            while unwritten:
+                unwritten = unwritten[os.write(sys.stderr.fileno(), unwritten) :]
 
 
 def _without_its_message(error: BaseException) -> dict[str, object]:

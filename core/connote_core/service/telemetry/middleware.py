@@ -112,10 +112,22 @@ class TelemetryMiddleware:
             self._metrics.count(call, route, status, seconds)
             if describe_span:
                 describe_span(scope["method"], route, status)
+        if is_api:
+            self._log_request(call, route, status, seconds)
+        for member in call.joined.split(",") if call.joined else ():
+            identity, _, parent = member.partition(" ")
+            other = RequestContext(request_id(identity.encode()), call.caller, error=call.error)
+            self._log_request(other, route, status, seconds)
+            if self._tracer and parent:
+                with self._tracer.span({"traceparent": parent}, other, seconds_ago=seconds) as describe_span:
+                    describe_span(scope["method"], route, status)
+
+    def _log_request(self, call: RequestContext, route: str, status: int, seconds: float) -> None:
         # A flood of refusals is in the metrics. Logging each would take time from the work that was admitted.
-        if is_api and status != _TOO_MANY_REQUESTS and _log.isEnabledFor(logging.INFO):
+        if status != _TOO_MANY_REQUESTS and _log.isEnabledFor(logging.INFO):
             fields = {"route": route, "status": status, "seconds": round(seconds, 4), "caller": call.caller}
-            _log.info("request", extra={"fields": fields | ({"error": call.error} if call.error else {})})
+            fields |= {"error": call.error} if call.error else {}
+            _log.info("request", extra={"fields": fields | {"request_id": call.request_id}})
 
 
 def _crash() -> ASGIApp:

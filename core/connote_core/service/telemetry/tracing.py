@@ -1,5 +1,6 @@
 """One OpenTelemetry span for each API request, joined across the services and sent over OTLP."""
 
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
@@ -29,10 +30,13 @@ class Tracer:
         self._provider.shutdown()
 
     @contextmanager
-    def span(self, headers: Mapping[str, str], call: RequestContext) -> Iterator[Callable[[str, str, int], None]]:
+    def span(
+        self, headers: Mapping[str, str], call: RequestContext, seconds_ago: float = 0
+    ) -> Iterator[Callable[[str, str, int], None]]:
         """Yields a function to give the method, route and status to, once they are known."""
+        started = time.time_ns() - int(seconds_ago * 1e9)
         with self._tracer.start_as_current_span(
-            "request", _PROPAGATOR.extract(headers), SpanKind.SERVER, record_exception=False
+            "request", _PROPAGATOR.extract(headers), SpanKind.SERVER, start_time=started, record_exception=False
         ) as span:
             _PROPAGATOR.inject(call.trace_headers)
 
