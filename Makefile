@@ -54,12 +54,14 @@ bench-serving: $(DEV)/installed-bench .venv-infinity/installed ## Measure the se
 	$(DEV)/bin/python -m benchmarks.serving --infinity .venv-infinity/bin/infinity_emb
 	$(DEV)/bin/python -m benchmarks.overload
 
-bench-causal: $(DEV)/installed ## Measure the transformers backend on SmolLM2-135M
+bench-causal: $(DEV)/installed ## Measure the transformers backend on SmolLM2-135M, and on layers of the 7B's shape
 	$(DEV)/bin/python -m benchmarks.causal
+	$(DEV)/bin/python -m benchmarks.matmul_share
 
 # No environment is made: a GPU machine has its own torch, transformers and PEFT, and may be offline.
 gpu-check: ## Check parity and throughput on a GPU, with the current Python
 	PYTHONPATH=core:services/predictor $(PYTHON) -m benchmarks.gpu_check $(ARGS)
+	PYTHONPATH=core:services/predictor $(PYTHON) -m benchmarks.matmul_share --batch-tokens 2048 4096 8192 16384
 
 lock: ## Move constraints.txt to the newest releases, keeping torch's pin
 	$(PYTHON) -m venv --clear .venv-lock

@@ -3,21 +3,22 @@
 import json
 
 
-def reference_ratings(folder, phrases, device="cpu"):
+def reference_ratings(folder, phrases, device="cpu", dtype="float32"):
     import torch
     from peft import PeftModel
-    from transformers import AutoModelForCausalLM, AutoTokenizer
+    from tokenizers import Tokenizer
+    from transformers import AutoModelForCausalLM
 
     base = json.loads((folder / "model_info.json").read_text())["base_model_name"]
-    model = AutoModelForCausalLM.from_pretrained(base, dtype=torch.float32)
+    model = AutoModelForCausalLM.from_pretrained(base, dtype=dtype, use_kernels=False)
     model = PeftModel.from_pretrained(model, folder / "lora_adapters").to(device).eval()
-    tokenizer = AutoTokenizer.from_pretrained(folder)
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     head = torch.load(folder / "regression_head.pt")
 
     @torch.no_grad()
     def rating(sentence):
-        token_ids = tokenizer(sentence, return_tensors="pt").input_ids.to(device)
-        mean = model(input_ids=token_ids, output_hidden_states=True).hidden_states[-1][0].mean(dim=0).cpu()
+        token_ids = torch.tensor([tokenizer.encode(sentence).ids], device=device)
+        mean = model(input_ids=token_ids, output_hidden_states=True).hidden_states[-1][0].float().mean(dim=0).cpu()
         return 6 * torch.sigmoid(head["0.weight"].float() @ mean + head["0.bias"].float()).item() + 1
 
     people = ("woman", "man", "nonbinary person")

@@ -20,6 +20,9 @@ from connote_predictor.causal.template import MAX_TOKENS, PREFIXES, as_ratings, 
 from connote_predictor.fingerprint import fingerprint
 from connote_predictor.hub import RELEASED_MODEL, loaded_folder, model_name
 
+# Raised when the same files come to give other ratings, so that a shared cache does not keep the old ones.
+_METHOD_VERSION = "2"
+
 _log = logging.getLogger(__name__)
 
 
@@ -51,12 +54,14 @@ class CausalBackend:
         else:
             self.batch_tokens = BATCH_TOKENS["cpu" if device.type == "cpu" else "gpu"]
             # The vocabulary head is left behind: it never reaches the device, and no logits are computed.
-            self._pool = transformers_pooler(release.merged_model(dtype).base_model.to(device), self._tokenizer)
+            self._pool = transformers_pooler(release.decoder(dtype).to(device), self._tokenizer)
 
     def fingerprint(self) -> str:
         release = self._release
         weights = [release.folder] if release.is_merged else [release.folder, loaded_folder(release.base_model)]
-        return fingerprint(self.kind, *PREFIXES, *weights, str(self._dtype), self._domain_judge.fingerprint())
+        return fingerprint(
+            self.kind, _METHOD_VERSION, *PREFIXES, *weights, str(self._dtype), self._domain_judge.fingerprint()
+        )
 
     def canonical(self, phrase: str) -> str:
         """The paper's model reads a phrase as it was written, article and all."""

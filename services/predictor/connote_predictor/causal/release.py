@@ -10,25 +10,32 @@ is missing, and knows nothing of the head, so every key and shape is checked her
 """
 
 import json
+import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from peft import LoraConfig, get_peft_model, get_peft_model_state_dict, load_peft_weights, set_peft_model_state_dict
 from torch import Tensor, nn
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM, AutoTokenizer, TokenizersBackend
 
 from connote_core.errors import ModelError, one_line
+from connote_predictor.causal.adapters import Merged, merge, serving_decoder
 
 INFO_FILE = "model_info.json"
 ADAPTER_FOLDER = "lora_adapters"
 HEAD_FILE = "regression_head.pt"
 FORMAT_VERSION = 1
 
+Precision = torch.dtype | Literal["auto"]
+"""`auto` is the precision that the weights are stored in."""
+
 # The authors' configs use a spelling that is not the Hub's.
 _BASE_ALIASES = {"allenai/OLMo2-7B-1124": "allenai/OLMo-2-1124-7B"}
+
+_log = logging.getLogger(__name__)
 
 
 class Release:
@@ -48,10 +55,16 @@ class Release:
             case _:
                 raise ModelError(f"{folder / INFO_FILE} needs a base_model_name and a hidden_size")
         self.is_merged = self.info.get("merged") is True
+        if self.is_merged and "update_kept" not in self.info:
+            _log.warning("%s is from an older `connote export`, which could change ratings; export it again", folder)
 
     def tokenizer(self) -> Any:
+        if (self.folder / "tokenizer.json").exists():
+            # AutoTokenizer would rebuild the class that the folder names, and drop the file's own pre-tokenizer.
+            with _loading(f"the tokenizer of {self.folder}"):
+                return TokenizersBackend.from_pretrained(str(self.folder))
         # Without its files, transformers may build an empty tokenizer and say nothing.
-        if not any((self.folder / name).exists() for name in ("tokenizer.json", "tokenizer.model", "vocab.json")):
+        if not any((self.folder / name).exists() for name in ("tokenizer.model", "vocab.json")):
             raise ModelError(f"{self.folder} has no tokenizer files")
         return load_tokenizer(str(self.folder))
 
@@ -64,7 +77,7 @@ class Release:
         head.load_state_dict(stored)
         return head.requires_grad_(False)
 
-    def adapted_model(self, dtype: torch.dtype) -> Any:
+    def adapted_model(self, dtype: Precision) -> Any:
         """The base model with the adapters attached but not merged."""
         path = self.folder / ADAPTER_FOLDER
         # Checked first, or PEFT would look for the missing file on the Hub.
@@ -80,10 +93,16 @@ class Release:
         set_peft_model_state_dict(model, stored)
         return model.eval()
 
-    def merged_model(self, dtype: torch.dtype) -> Any:
+    def merged_model(self, dtype: torch.dtype) -> Merged:
         if self.is_merged:
-            return self._checked(load_language_model(str(self.folder), dtype))
-        return self.adapted_model(dtype).merge_and_unload()
+            return Merged(self._checked(load_language_model(str(self.folder), dtype)), update_kept=1)
+        return merge(self.adapted_model("auto"), dtype)
+
+    def decoder(self, dtype: torch.dtype) -> Any:
+        """What the transformers backend runs."""
+        return (
+            self.merged_model(dtype).model.base_model if self.is_merged else serving_decoder(self.adapted_model(dtype))
+        )
 
     def _checked(self, model: Any) -> Any:
         if model.config.hidden_size != self.hidden_size:
@@ -102,11 +121,12 @@ def load_tokenizer(name: str) -> Any:
         return AutoTokenizer.from_pretrained(name, trust_remote_code=False)
 
 
-def load_language_model(name: str, dtype: torch.dtype) -> Any:
+def load_language_model(name: str, dtype: Precision) -> Any:
     """The adapters were attached to the model with its vocabulary head, so their keys match only that."""
     with _loading(f"the model {name}"):
+        # By default, transformers fetches kernels from the Hub for a model that is trained on a GPU.
         loaded: Any = AutoModelForCausalLM.from_pretrained(
-            name, dtype=dtype, trust_remote_code=False, output_loading_info=True
+            name, dtype=dtype, trust_remote_code=False, use_kernels=False, output_loading_info=True
         )
     model, report = loaded
     if report["missing_keys"]:

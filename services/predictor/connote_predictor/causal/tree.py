@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from transformers import DynamicCache
 
+from connote_predictor.causal.devices import without_cudnn_attention
 from connote_predictor.causal.template import TokenIds
 
 _ROOT = -1
@@ -83,13 +84,14 @@ class TreePooler:
         device, dtype = self._decoder.device, self._decoder.dtype
         visible = ancestry[None, None, first:]
         mask = torch.zeros(visible.shape, device=device, dtype=dtype).masked_fill_(~visible, torch.finfo(dtype).min)
-        hidden: Tensor = self._decoder(
-            input_ids=torch.tensor([tree.tokens[first:]], device=device),
-            position_ids=torch.tensor([tree.depths[first:]], device=device),
-            attention_mask=mask,
-            use_cache=True,
-            **{self._cache_argument: cache},
-        ).last_hidden_state
+        with without_cudnn_attention():
+            hidden: Tensor = self._decoder(
+                input_ids=torch.tensor([tree.tokens[first:]], device=device),
+                position_ids=torch.tensor([tree.depths[first:]], device=device),
+                attention_mask=mask,
+                use_cache=True,
+                **{self._cache_argument: cache},
+            ).last_hidden_state
         return hidden[0].float()
 
 
