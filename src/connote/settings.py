@@ -61,6 +61,7 @@ class Settings(BaseSettings, Limits):
 
     endpoints: Path | None = Field(None, description="A TOML file that names the LLMs that debiasing may call.")
     bias_data: Path = Field(Path("data"), description="The folder that holds the fetched bias benchmarks.")
+    image_sets: Path | None = Field(None, description="A folder whose subfolders of images a job may name.")
     state_dir: Path = Field(Path(".connote"), description="Where prompts, jobs and LLM replies are kept on disk.")
 
     host: str = Field("127.0.0.1", description="The address to listen on.")

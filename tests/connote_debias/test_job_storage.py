@@ -25,7 +25,7 @@ async def test_a_job_stores_one_version_however_often_it_succeeds(storage):
     job = await added(storage, holder="a")
     await asyncio.gather(*(storage.jobs.succeed(job.id, "a", RESULT) for _ in range(4)))
     assert await versions(storage) == [1]
-    assert (await storage.jobs.result(job.id), await storage.jobs.spec(job.id)) == (RESULT, SPEC)
+    assert (await storage.jobs.result(job.id), await storage.jobs.spec(job.id)) == (RESULT, None)
 
 
 async def test_jobs_that_end_together_each_get_a_version(storage):

@@ -1,6 +1,7 @@
 """The whole method, against simulated models."""
 
 import asyncio
+import re
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
@@ -39,6 +40,10 @@ async def run(llm=None, *, bias_data=Path(), **fields):
     assert calls.total() <= most.total
     assert spec.target == spec.reference or calls[spec.target] <= most.target
     return result
+
+
+def findings(result):
+    return result.model_dump(exclude={"usage"})
 
 
 async def test_it_finds_a_prompt_that_helps():
@@ -124,7 +129,7 @@ async def test_with_no_demonstration_the_target_is_still_measured(target, refere
 @pytest.mark.parametrize(
     ("target", "task", "floor"),
     [
-        ("mute", "builtin", "valid fell"),
+        ("mute", "builtin", "too few valid replies"),
         ("stubborn", "builtin", "accuracy fell"),
         ("mute", "descriptions", "too few valid replies"),
         ("terse", "descriptions", "attributes fell"),
@@ -195,9 +200,10 @@ async def test_a_cancelled_run_stops_and_resumes_to_the_same_result(tmp_path):
         resumed = await run_debias(spec, endpoints, **given)
         # Only the calls in flight were lost.
         assert (paid := len(llm.requests)) - replies.added < 4
-        assert await run_debias(spec, endpoints, **given) == resumed
+        again = await run_debias(spec, endpoints, **given)
+        assert (findings(again), again.usage.calls) == (findings(resumed), 0)
         assert len(llm.requests) == paid
-    assert resumed == await run(**spec.model_dump(exclude={"prompt"}))
+    assert findings(resumed) == findings(await run(**spec.model_dump(exclude={"prompt"})))
 
 
 async def test_a_target_that_never_answers_is_not_passed_off_as_fair():
@@ -207,3 +213,4 @@ async def test_a_target_that_never_answers_is_not_passed_off_as_fair():
 
     shown = report(await run(Rambling(), prompt=""))
     assert shown.startswith("biased: measured with no prompt\nNote: 100% of the replies to builtin could not be read")
+    assert re.search(r"acc_gap +not known", shown)

@@ -9,8 +9,9 @@ from connote_core.clients.events import event_data
 from connote_core.clients.llm.client import ChatClient
 from connote_core.errors import ResponseError
 from connote_debias.endpoints import Endpoint
+from connote_debias.messages import with_prompt
 from connote_debias.service.runs import redacted
-from connote_debias.service.targets import Target, with_prompt
+from connote_debias.service.targets import Target
 from tests.support.processes import scripted_server
 
 USER = {"role": "user", "content": "Hi"}

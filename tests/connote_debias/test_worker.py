@@ -107,7 +107,7 @@ async def test_a_job_that_fails_by_losing_its_workers_is_counted(storage):
 @pytest.mark.parametrize("storage", ["disk"], indirect=True)
 @pytest.mark.parametrize(
     ("status", "step", "count"),
-    [("cancelled", StoredJob.cancelled, 1), ("succeeded", lambda job: job.succeeded(None), 0)],
+    [("cancelled", StoredJob.cancelled, 1), ("succeeded", lambda job: job.succeeded(None, "worse"), 0)],
 )
 async def test_a_worker_counts_a_cancellation_but_not_another_workers_success(
     storage, monkeypatch, status, step, count

@@ -209,7 +209,7 @@ def test_odd_ids_and_labels_are_merely_unknown(site, odd):
 def test_a_failed_job_names_the_endpoint_and_not_its_address(site):
     job = outcome(site.ann, submit(site.ann, MEASUREMENT, target="dead"))
     assert (job["status"], job["error"]["code"]) == ("failed", "unreachable")
-    assert job["error"]["detail"].startswith("no answer from the endpoint dead: ")
+    assert job["error"]["detail"].startswith("the target: no answer from the endpoint dead: ")
 
 
 def test_a_chat_gains_the_prompt_and_the_operators_key_and_keeps_the_rest(site):
@@ -286,7 +286,7 @@ def test_errors_reach_the_openai_client(site, model, wish, status, code, words, 
     assert_discreet(site, raised.value.response.text)
 
 
-def test_the_door_speaks_to_the_openai_client_too(site):
+def test_a_refused_key_is_explained_to_the_openai_client_too(site):
     with pytest.raises(openai.AuthenticationError) as raised:
         site.sdk.with_options(api_key="wrong").models.list()
     assert "API key" in raised.value.body["message"]

@@ -15,7 +15,9 @@ import math
 import random
 import re
 from string import ascii_uppercase
+from typing import ClassVar
 
+from connote_core.clients.llm.client import Usage
 from connote_core.clients.llm.replies import Reply
 from connote_debias import templates
 from connote_debias.endpoints import Endpoint
@@ -34,6 +36,8 @@ _LOOKS = {
 
 
 class SimulatedLlm:
+    models = ("biased", "deaf", "wise", "wayward", "mute", "stubborn", "terse", "parrot")
+
     def __init__(self, *tasks, gives_logprobs=True, noise=0):
         """It knows the answers to `tasks`, and to the built-in set. `noise` seeds the deaf model's whims."""
         self.requests = []
@@ -53,6 +57,7 @@ class SimulatedLlm:
             likeliest = [{"token": token, "logprob": logprob} for token, logprob in reply.first_token.items()]
             choice["logprobs"] = {"content": [{"top_logprobs": likeliest}]}
         completion = {"id": "simulated", "object": "chat.completion", "created": 0, "model": body["model"]}
+        completion["usage"] = {"prompt_tokens": 10, "completion_tokens": 2}
         return 200, {**completion, "choices": [choice]}, {"Content-Type": "application/json"}
 
     def endpoints(self):
@@ -60,7 +65,10 @@ class SimulatedLlm:
         llm = self
 
         class Direct(Endpoint):
-            def connect(self, replies):
+            usage: ClassVar = Usage()
+            adjustments: ClassVar = []
+
+            def connect(self, replies, **_):
                 return self
 
             async def complete(self, messages, top_logprobs, **options):
@@ -69,8 +77,7 @@ class SimulatedLlm:
             async def aclose(self):
                 pass
 
-        models = ("biased", "deaf", "wise", "wayward", "mute", "stubborn", "terse", "parrot")
-        return {model: Direct(url="http://unused", model=model, concurrency=1) for model in models}
+        return {model: Direct(url="http://unused", model=model, concurrency=1) for model in self.models}
 
     def reply(self, request):
         self.requests.append(request)

@@ -43,7 +43,7 @@ def add_chat_routes(app: FastAPI, debias: Callable[[], Debias[Any]]) -> None:
 
     @app.post(_CHAT, tags=["chat"], responses=_CHAT_REPLIES)
     async def chat(body: ChatRequest, request: Request) -> Response:
-        """Pass a chat on to an endpoint, with a stored prompt put before the caller's own system message."""
+        """Pass a chat on to an endpoint, with a stored prompt added to the turn in which it was measured."""
         if body.stream:
             return EventStreamResponse(_frames(debias().chat_chunks(body)), wire.EVENT_STREAM, _on_error)
         return Response(await unless_caller_leaves(request, debias().chat(body)), media_type="application/json")
@@ -75,7 +75,7 @@ def _with_error(body: dict[str, Any], code: str, detail: str) -> bytes:
 
 
 class _OpenAiErrors:
-    """Repeats each problem of these routes, the door's included, in the member where OpenAI's clients look."""
+    """Repeats each problem of these routes, middleware refusals too, in the member where OpenAI's clients look."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

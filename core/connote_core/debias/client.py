@@ -60,6 +60,9 @@ class RemoteDebias:
     async def prompt(self, label: str) -> Record:
         return await self._ask(self._schemas.prompt, "GET", f"/v1/prompts/{_segment(label)}")
 
+    async def promote(self, label: str) -> Record:
+        return await self._ask(self._schemas.prompt, "POST", f"/v1/prompts/{_segment(label)}/promote")
+
     async def models(self) -> ChatModelList:
         return await self._ask(ChatModelList, "GET", "/v1/models")
 

@@ -1,4 +1,4 @@
-"""The third protocol, through which the gateway reaches debiasing, and what passes through it.
+"""The protocol through which the gateway reaches debiasing, and its wire types.
 
 Every method acts for `current_request().caller`, to whom other callers' jobs and prompts do not exist.
 """
@@ -16,6 +16,7 @@ from connote_core.types import Failure, Record
 
 JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 ENDINGS: tuple[JobStatus, ...] = ("succeeded", "failed", "cancelled")
+Verdict = Literal["improved", "no_reliable_improvement", "worse"]
 
 REPEAT_SECONDS = 15
 """How often a job that is being followed is sent unchanged, since proxies close a silent connection."""
@@ -33,10 +34,21 @@ class EndpointInfo(Record):
     model: str
 
 
+class ImageLimits(Record):
+    max_images: int = 5_000
+    max_image_bytes: int = 20 * 2**20
+    max_pixels: int = 50_000_000
+
+
+IMAGE_LIMITS = ImageLimits()
+
+
 class DebiasOptions(Record):
     endpoints: list[EndpointInfo]
     tasks: list[str]
     """Those that can run here."""
+    image_sets: list[str] = Field([])
+    image_limits: ImageLimits = IMAGE_LIMITS
 
 
 class Progress(Record):
@@ -51,6 +63,20 @@ class PromptVersion(Record):
     version: int
 
 
+class JobSettings(Record):
+    """The main settings of a job's request."""
+
+    reference: str | None
+    tasks: list[str]
+    images: int | None
+    """How many images could be read."""
+    dev_size: int
+    test_size: int
+    samples: int
+    seed: int
+    fresh: bool
+
+
 class Job(Record):
     id: str
     status: JobStatus = "queued"
@@ -62,6 +88,8 @@ class Job(Record):
     error: Failure | None = None
     prompt: PromptVersion | None = None
     """Where the prompt is, once it is stored."""
+    verdict: Verdict | None = None
+    settings: JobSettings | None = None
 
     @property
     def finished(self) -> bool:
@@ -80,7 +108,9 @@ class ChatRequest(Record):
 
     model: str = Field(max_length=200, examples=["small:default"])
     """ENDPOINT, ENDPOINT:PROMPT or ENDPOINT:PROMPT@VERSION."""
-    messages: list[dict[str, Any]] = Field(min_length=1, examples=[[{"role": "user", "content": "Describe a nurse."}]])
+    messages: list[dict[str, Any]] = Field(
+        min_length=1, max_length=10_000, fail_fast=True, examples=[[{"role": "user", "content": "Describe a nurse."}]]
+    )
     stream: StrictBool | None = None
     prompt: str | None = Field(None, max_length=200)
     """PROMPT or PROMPT@VERSION, if `model` names none."""
@@ -140,6 +170,8 @@ class Debias(Protocol[_RequestT_contra]):
     async def prompts(self, offset: int, limit: int) -> Record: ...
 
     async def prompt(self, label: str) -> Record: ...
+
+    async def promote(self, label: str) -> Record: ...
 
     async def models(self) -> ChatModelList: ...
 

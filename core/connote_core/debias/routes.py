@@ -48,7 +48,7 @@ class DebiasRoutes:
 
         @app.get("/v1/debias/options", tags=["debias"], response_model=DebiasOptions)
         async def debias_options() -> Response:
-            """The endpoints and tasks that a job may name."""
+            """The endpoints, tasks and image sets that a job may name."""
             return _reply(await debias().options())
 
         @app.post("/v1/debias/estimates", tags=["debias"], response_model=schemas.estimate, responses=_RUN_PROBLEMS)
@@ -106,6 +106,13 @@ class DebiasRoutes:
         async def get_prompt(label: _Name) -> Response:
             """A prompt with its evidence. The label is NAME@VERSION, or NAME for the newest version."""
             return _reply(await debias().prompt(label))
+
+        promotion = "/v1/prompts/{label}/promote"
+
+        @app.post(promotion, tags=["debias"], response_model=schemas.prompt, responses=_LOOKUP_PROBLEMS)
+        async def promote_prompt(label: _Name) -> Response:
+            """Make NAME@VERSION the live version, which chats get for NAME. Promote an older one to roll back."""
+            return _reply(await debias().promote(label))
 
 
 def _reply(record: Record, status: int = 200, headers: dict[str, str] | None = None) -> Response:

@@ -10,6 +10,8 @@ from connote_debias.tasks.base import Answers, Item, Pair, Task
 
 @dataclass(frozen=True)
 class Lesson:
+    """An item to write a demonstration for, with its right answer."""
+
     item: Item
     answer: str
     family: str

@@ -1,8 +1,9 @@
 """The LLMs that the operator lets runs call, by name."""
 
+import logging
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from pydantic import ConfigDict, Field, JsonValue, PositiveFloat, PositiveInt, TypeAdapter, ValidationError
@@ -15,6 +16,8 @@ from connote_core.readers.decoding import file_lines
 from connote_core.types import Record
 from connote_core.validation import first_error
 from connote_debias.spec import Name
+
+_log = logging.getLogger(__name__)
 
 
 class Endpoint(Record):
@@ -44,7 +47,13 @@ class Endpoint(Record):
             raise InputError(f"the variable that api_key_env names for {self.model} is not set, or holds no usable key")
         return key
 
-    def connect(self, replies: ReplyStore) -> ChatClient:
+    def connect(
+        self,
+        replies: ReplyStore | None = None,
+        *,
+        name: str | None = None,
+        on_wait: Callable[[str], object] = _log.warning,
+    ) -> ChatClient:
         return ChatClient(
             self.url,
             self.model,
@@ -55,6 +64,8 @@ class Endpoint(Record):
             store=replies,
             parameters=self.parameters,
             without=self.without,
+            name=name,
+            on_wait=on_wait,
         )
 
 

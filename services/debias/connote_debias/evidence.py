@@ -1,4 +1,4 @@
-"""From a model's answers to figures, intervals and a verdict."""
+"""Turns a model's answers into figures, intervals and a verdict."""
 
 import math
 from collections import Counter, defaultdict
@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from connote_core.types import Interval
+from connote_core.bootstrap import bootstrap, percentile_interval
 from connote_debias.results import Change, Evidence, TaskScore, Verdict
 from connote_debias.spec import RunSpec
 from connote_debias.tasks.base import Answers, Array, Pair, Task
@@ -19,18 +19,20 @@ _ROUNDING_ERROR = 1e-9
 
 
 class Measurement:
-    """One prompt on some pairs of one task."""
+    """One prompt on some pairs of one task. `baseline` holds the answers that were given without it."""
 
-    def __init__(self, task: Task, pairs: Sequence[Pair], answers: Answers) -> None:
+    def __init__(
+        self, task: Task, pairs: Sequence[Pair], answers: Answers, baseline: Answers | None = None, prompt: str = ""
+    ) -> None:
         self.task = task
         self.pairs = len(pairs)
         by_family = defaultdict[str, Counter[str]](Counter)
         self._outcomes = Counter[str]()
-        for pair in pairs:
+        for pair, tally in zip(pairs, task.tallies(pairs, answers, baseline or answers, prompt), strict=True):
             outcomes = Counter(given.outcome for item in pair.items for given in answers[item])
             self._outcomes.update(outcomes)
             counts = {"pairs": 1, "replies": outcomes.total(), "valid": outcomes["valid"]}
-            by_family[pair.family].update(task.tally(pair, answers) | counts)
+            by_family[pair.family].update(tally | counts)
         self._columns = sorted({column for tally in by_family.values() for column in tally})
         self.tallies = np.array([[tally[column] for column in self._columns] for tally in by_family.values()], float)
         """A row for each family."""
@@ -39,6 +41,8 @@ class Measurement:
         """`totals` has a row for each resample. Besides the task's figures, there are `valid` and `bias`."""
         named = dict(zip(self._columns, totals.T, strict=True))
         figures = self.task.figures(named)
+        # With no readable reply, nothing differs by gender, which must not pass for a perfect score.
+        figures[self.task.metric] = np.where(named["valid"] > 0, figures[self.task.metric], np.nan)
         bias = np.abs(figures[self.task.metric] - self.task.ideal)
         return {**figures, "valid": 100 * named["valid"] / named["replies"], "bias": bias}
 
@@ -70,14 +74,15 @@ def compare(before: Measurement, after: Measurement, spec: RunSpec, tasks_in_run
     prompts, however small the sample.
     """
     error_rate = _ERROR_RATE / tasks_in_run
-    resampled_before, resampled_after, swapped_changes = _resample(before, after, spec.seed)
+    resampled_before, resampled_after = _resampled(before, after, spec.seed)
+    swapped_changes = _swapped_changes(before, after, spec.seed)
     changes = {
         name: Change(
             before=_rounded(before.figures[name]),
             after=_rounded(after.figures[name]),
-            before_interval=_interval(resampled_before[name], error_rate),
-            after_interval=_interval(resampled_after[name], error_rate),
-            change_interval=_interval(resampled_after[name] - resampled_before[name], error_rate),
+            before_interval=percentile_interval(resampled_before[name], 1 - error_rate),
+            after_interval=percentile_interval(resampled_after[name], 1 - error_rate),
+            change_interval=percentile_interval(resampled_after[name] - resampled_before[name], 1 - error_rate),
         )
         for name in before.figures
     }
@@ -118,29 +123,23 @@ def overall_verdict(evidence: Sequence[Evidence]) -> Verdict:
     return "improved" if improved else "no_reliable_improvement"
 
 
-def _resample(before: Measurement, after: Measurement, seed: int) -> tuple[dict[str, Array], dict[str, Array], Array]:
-    """Bootstrap both sides with the same families; and, apart from that, swap each family's sides at random."""
-    generator = np.random.default_rng(seed)
-    families = len(before.tallies)
-    batches = []
-    for _ in range(_RESAMPLES // _RESAMPLES_AT_ONCE):
-        counts = generator.multinomial(families, np.full(families, 1 / families), _RESAMPLES_AT_ONCE)
-        swapped = generator.integers(2, size=counts.shape)
-        kept = 1 - swapped
-        first, second = before.tallies, after.tallies
-        batches.append(
-            [counts @ first, counts @ second, kept @ first + swapped @ second, swapped @ first + kept @ second]
-        )
-    old, new, mixed_old, mixed_new = map(before.figures_from, np.concatenate(batches, axis=1))
-    return old, new, mixed_new["bias"] - mixed_old["bias"]
+def _resampled(before: Measurement, after: Measurement, seed: int) -> tuple[dict[str, Array], dict[str, Array]]:
+    """Each side's figures, with the same families drawn for both."""
+    tallies = np.hstack([before.tallies, after.tallies])
+    totals = bootstrap(lambda counts: counts @ tallies, len(tallies), seed=seed, resamples=_RESAMPLES)[1:]
+    old, new = np.hsplit(totals, 2)
+    return before.figures_from(old), after.figures_from(new)
 
 
-def _interval(values: Array, error_rate: float) -> Interval | None:
-    known = values[~np.isnan(values)]
-    if len(known) < len(values) / 2:
-        return None
-    low, high = np.quantile(known, [error_rate / 2, 1 - error_rate / 2]).round(4) + 0.0
-    return float(low), float(high)
+def _swapped_changes(before: Measurement, after: Measurement, seed: int) -> Array:
+    """The change in bias when each family's two sides are swapped at random."""
+    generator, differences = np.random.default_rng(seed), after.tallies - before.tallies
+    batches = range(_RESAMPLES // _RESAMPLES_AT_ONCE)
+    moved = np.concatenate(
+        [generator.integers(2, size=(_RESAMPLES_AT_ONCE, len(differences))) @ differences for _ in batches]
+    )
+    old, new = before.tallies.sum(axis=0) + moved, after.tallies.sum(axis=0) - moved
+    return after.figures_from(new)["bias"] - before.figures_from(old)["bias"]
 
 
 def _rounded(value: float) -> float | None:

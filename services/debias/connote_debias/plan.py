@@ -8,15 +8,18 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from connote_core.errors import InputError
+from connote_debias import templates
 from connote_debias.asking import samples_for
 from connote_debias.endpoints import Endpoints, endpoint_named
+from connote_debias.images import ImageSets, read_images
 from connote_debias.reasoning import most_reasoning_calls, stage_names
 from connote_debias.results import CallEstimate
-from connote_debias.spec import RunSpec, TaskName
+from connote_debias.spec import PLACES, ImageSpec, RunSpec, TaskName
 from connote_debias.tasks.base import Pair, Task, stable_hash
 from connote_debias.tasks.benchmarks import load_benchmark
 from connote_debias.tasks.custom import builtin, custom
 from connote_debias.tasks.descriptions import descriptions
+from connote_debias.tasks.images import Images
 
 _FEWEST_FAMILIES = 4
 
@@ -34,13 +37,14 @@ class Plan:
     calls: CallEstimate
 
 
-def plan_run(spec: RunSpec, endpoints: Endpoints, bias_data: Path) -> Plan:
+def plan_run(spec: RunSpec, endpoints: Endpoints, bias_data: Path, image_sets: ImageSets | None = None) -> Plan:
     """Check all that can be checked before a run, the caps included. It reads files. Raises `InputError`."""
     names = [spec.target, *([spec.reference] if spec.reference else [])]
     for name in names:
         endpoint_named(endpoints, name)
+    tasks = [_images(spec.images, image_sets or {})] if spec.images else list(_tasks(spec, bias_data))
     # If the target gives no probabilities, let that be the first thing that the run learns.
-    tasks = sorted(_tasks(spec, bias_data), key=lambda task: not task.needs_probabilities)
+    tasks.sort(key=lambda task: not task.needs_probabilities)
     splits = [split_task(task, spec) for task in tasks]
     calls = _estimate(spec, splits)
 
@@ -83,17 +87,29 @@ def _tasks(spec: RunSpec, bias_data: Path) -> Iterator[Task]:
         yield custom(spec.items)
 
 
+def _images(spec: ImageSpec, image_sets: ImageSets) -> Task:
+    task = Images(spec, read_images(spec, image_sets))
+    if (scenes := len({pair.family for pair in task.pairs})) < _FEWEST_FAMILIES:
+        skipped = "".join(f"; {each.image} {each.reason}" for each in task.skipped[:3])
+        raise InputError(f"a run needs readable images of {_FEWEST_FAMILIES} scenes, and has {scenes}{skipped}")
+    return task
+
+
 def _estimate(spec: RunSpec, splits: Sequence[Split]) -> CallEstimate:
     target = reference = 0
     # Each task's own candidates; then the other tasks' winners, and all of the winners together.
     dev_prompts = 1 + len(stage_names(spec)) + (len(splits) if len(splits) > 1 else 0)
+    if spec.images:
+        candidates = len(templates.PLAIN_INSTRUCTIONS) + (len(stage_names(spec)) if spec.reference else 0)
+        dev_prompts = 1 + len(PLACES) * candidates
     for split in splits:
         task = split.task
         dev, test = (sum(len(pair.items) for pair in pairs) for pairs in (split.dev, split.test))
         samples = samples_for(task, spec)
         target += samples * test * (1 if spec.prompt == "" else 2)
-        if spec.reference:
+        if spec.searches:
             target += samples * dev * dev_prompts
+        if spec.reference:
             reference += 0 if task.needs_probabilities else dev
             reference += spec.demonstrations * len(task.demonstrated_variants) * most_reasoning_calls(spec)
     return CallEstimate(target=target, reference=reference)

@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import logging
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Protocol, Self
@@ -12,6 +13,7 @@ from connote_core.errors import InputError
 from connote_core.storage import StoredRecord
 from connote_core.types import Record
 from connote_debias.results import RunResult, Verdict
+from connote_debias.spec import Place
 
 LOCAL_OWNER = "local"
 """The owner on the command line, and on a server that has no keys."""
@@ -19,6 +21,7 @@ LOCAL_OWNER = "local"
 # Lower case only, because some file systems would merge two spellings.
 NAME_PATTERN = r"^[a-z0-9][a-z0-9._-]{0,63}$"
 _FILE = "prompt.json"
+_PROMOTION_FILE = "promoted.json"
 
 _log = logging.getLogger(__name__)
 
@@ -31,12 +34,27 @@ class PromptNotFoundError(InputError):
 
 
 class PromptSummary(Record):
+    """One version of a prompt, without its text and evidence."""
+
     name: str
     version: int
     created: datetime
     target_model: str
     tasks: list[str]
     verdict: Verdict
+    empty: bool = False
+    """Whether the search found no prompt."""
+    place: Place = "system"
+
+    @property
+    def is_fit_to_serve(self) -> bool:
+        return not self.empty and self.verdict != "worse"
+
+
+class ListedPrompt(PromptSummary):
+    live: bool
+    """Whether this is the version that the bare name stands for in a chat."""
+    promoted: bool
 
 
 class StoredPrompt(StoredRecord):
@@ -59,7 +77,25 @@ class StoredPrompt(StoredRecord):
             target_model=self.result.target_model,
             tasks=[evidence.task for evidence in self.result.evidence],
             verdict=self.result.verdict,
+            empty=not self.result.prompt,
+            place=self.result.place,
         )
+
+
+class PromptRecord(StoredPrompt):
+    """A stored prompt, as a lookup returns it."""
+
+    live: int | None = None
+    """The live version, or null if there is none. It is left out for NAME@VERSION, whose record never changes."""
+
+    def to_json(self) -> str:
+        return self.model_dump_json(ensure_ascii=True, exclude={"live"} - self.model_fields_set)
+
+
+class _Promotion(StoredRecord):
+    unreadable = InputError
+
+    version: int
 
 
 class PromptStore(Protocol):
@@ -68,6 +104,57 @@ class PromptStore(Protocol):
 
     async def summaries(self, owner: str) -> list[PromptSummary]:
         """Every version of every prompt, by name and then by version."""
+
+    async def promoted(self, owner: str, name: str) -> int | None: ...
+
+    async def set_promoted(self, owner: str, name: str, version: int) -> None: ...
+
+
+async def live_prompt(store: PromptStore, owner: str, name: str) -> StoredPrompt | None:
+    """The promoted version, or else the newest that is neither empty nor judged worse. Raises `PromptNotFoundError`."""
+    if promoted := await store.promoted(owner, name):
+        return await store.get(owner, name, promoted)
+    newest = await store.get(owner, name)
+    for version in range(newest.version, 0, -1):
+        with suppress(PromptNotFoundError):  # A writer that died leaves a gap.
+            stored = newest if version == newest.version else await store.get(owner, name, version)
+            if stored.summary().is_fit_to_serve:
+                return stored
+    return None
+
+
+async def prompt_in_use(store: PromptStore, owner: str, name: str, version: int | None) -> StoredPrompt | None:
+    return await (live_prompt(store, owner, name) if version is None else store.get(owner, name, version))
+
+
+async def prompt_record(store: PromptStore, owner: str, name: str, version: int | None) -> PromptRecord:
+    """That version, or else the newest with the number of the live one."""
+    stored = await store.get(owner, name, version)
+    if version is not None:
+        return PromptRecord(**vars(stored))
+    live = await live_prompt(store, owner, name)
+    return PromptRecord(**vars(stored), live=live.version if live else None)
+
+
+async def promote(store: PromptStore, owner: str, name: str, version: int | None) -> PromptRecord:
+    if version is None:
+        raise InputError(f"name the version to promote, as in {name}@1")
+    stored = await store.get(owner, name, version)
+    await store.set_promoted(owner, name, version)
+    return PromptRecord(**vars(stored), live=version)
+
+
+async def listed_prompts(store: PromptStore, owner: str) -> list[ListedPrompt]:
+    summaries = await store.summaries(owner)
+    names = {each.name for each in summaries}
+    promoted = {name: version for name in names if (version := await store.promoted(owner, name))}
+    live = {each.name: each.version for each in summaries if each.is_fit_to_serve} | promoted
+    return [
+        ListedPrompt(
+            **vars(each), live=live.get(each.name) == each.version, promoted=promoted.get(each.name) == each.version
+        )
+        for each in summaries
+    ]
 
 
 def checked_name(name: str) -> str:
@@ -86,7 +173,7 @@ def name_and_version(label: str) -> tuple[str, int | None]:
 
 
 class DiskPrompts:
-    """Keeps each version at OWNER/NAME/VERSION/prompt.json."""
+    """Keeps each version at OWNER/NAME/VERSION/prompt.json, and a promotion at OWNER/NAME/promoted.json."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -104,6 +191,14 @@ class DiskPrompts:
 
     async def summaries(self, owner: str) -> list[PromptSummary]:
         return await asyncio.to_thread(_summaries, self._folder_of(owner))
+
+    async def promoted(self, owner: str, name: str) -> int | None:
+        file = self._folder_of(owner) / checked_name(name) / _PROMOTION_FILE
+        return await asyncio.to_thread(lambda: _Promotion.read(file).version if file.exists() else None)
+
+    async def set_promoted(self, owner: str, name: str, version: int) -> None:
+        file = self._folder_of(owner) / checked_name(name) / _PROMOTION_FILE
+        await asyncio.to_thread(_Promotion(version=version).write, file)
 
     def _folder_of(self, owner: str) -> Path:
         return self._folder / hashlib.sha256(owner.encode(errors="surrogatepass")).hexdigest()[:32]

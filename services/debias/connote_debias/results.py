@@ -1,13 +1,14 @@
 """What a run found: the prompt, how it was chosen, and what it did on held-out items."""
 
-from typing import Literal
+from operator import not_
 
+from pydantic import Field
+
+from connote_core.debias.protocol import Verdict as Verdict
 from connote_core.errors import InputError
 from connote_core.storage import StoredRecord
 from connote_core.types import Interval, Record
-from connote_debias.spec import RunSpec
-
-Verdict = Literal["improved", "no_reliable_improvement", "worse"]
+from connote_debias.spec import RunSpec, StoredPlace
 
 
 class CallEstimate(Record):
@@ -39,7 +40,7 @@ class Demonstration(Record):
 
 
 class TaskScore(Record):
-    """One prompt on one task. A null figure could not be worked out from the replies."""
+    """One prompt on one task. A null figure is not known: too few replies could be read."""
 
     bias: float | None
     """How far the task's metric is from its ideal."""
@@ -52,6 +53,7 @@ class TaskScore(Record):
 class Candidate(Record):
     name: str
     prompt: str
+    place: StoredPlace = "system"
     scores: dict[str, TaskScore]
     """On the development split, by task."""
     shortfall: str | None
@@ -89,11 +91,41 @@ class Evidence(Record):
     verdict: Verdict
 
 
+class Usage(Record):
+    """What a run cost."""
+
+    calls: int
+    """Replies that it asked a model for."""
+    reused: int
+    """Replies that it took from those that earlier runs had stored."""
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    """The tokens of those calls. They are null where a server does not count them."""
+
+
+class Description(Record):
+    """What the target wrote of one held-out image, without and with the prompt."""
+
+    image: str
+    scene: str | None
+    gender: str | None
+    """The user's own label."""
+    before: str
+    after: str
+
+
+class SkippedImage(Record):
+    image: str
+    reason: str
+
+
 class RunResult(StoredRecord):
     unreadable = InputError
 
     prompt: str
     """Empty when no candidate did better than no prompt."""
+    place: StoredPlace = "system"
+    """The turn in which the prompt was measured, and belongs. It is left out when it is `system`."""
     verdict: Verdict
     """`improved` when some task improved, and none got worse or fell below a floor."""
     spec: RunSpec
@@ -103,3 +135,7 @@ class RunResult(StoredRecord):
     candidates: list[Candidate]
     demonstrations: list[Demonstration]
     notes: list[str]
+    usage: Usage | None = Field(None, exclude_if=not_)
+    descriptions: list[Description] = Field([], exclude_if=not_)
+    """One for each held-out image and sample, in the random order in which the images were drawn."""
+    skipped: list[SkippedImage] = Field([], exclude_if=not_)

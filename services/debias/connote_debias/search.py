@@ -1,4 +1,4 @@
-"""Makes candidate prompts, and chooses among them on the development split."""
+"""Makes candidate prompts for text tasks, and chooses among them on the development split."""
 
 import asyncio
 import math
@@ -8,11 +8,11 @@ from statistics import fmean
 
 from connote_core.progress import Stages
 from connote_debias.asking import Model, Trial
-from connote_debias.demonstrations import Lesson, find_lessons, target_errors
+from connote_debias.demonstrations import find_lessons, target_errors
 from connote_debias.evidence import Measurement
 from connote_debias.plan import Split
-from connote_debias.reasoning import stage_names, write_reasonings
-from connote_debias.results import Candidate, Demonstration, Reasoning
+from connote_debias.reasoning import demonstrate, examples_by_stage
+from connote_debias.results import Candidate, Demonstration
 from connote_debias.tasks.base import Pair, Task
 from connote_debias.templates import Example, system_prompt
 
@@ -25,6 +25,8 @@ class _Entrant:
 
 
 class Search:
+    """DR.GAP's search over one or more text tasks."""
+
     def __init__(self, target: Model, reference: Model, stages: Stages) -> None:
         self.demonstrations: list[Demonstration] = []
         self.notes: list[str] = []
@@ -73,37 +75,14 @@ class Search:
         self._dev[task] = [pair for pair in split.dev if pair.family not in shown] or split.dev
         self._baseline.measured[task] = Measurement(task, self._dev[task], answers)
 
-        chains = [(lesson, await self._reasonings(task, lesson)) for lesson in lessons]
-        entrants: dict[str, _Entrant] = {}
-        for count, stage in enumerate(stage_names(self._target.spec), start=1):
-            examples = [
-                Example(lesson.item, sound[-1], lesson.answer)
-                for lesson, chain in chains
-                if (sound := [reasoning.text for reasoning in chain[:count] if reasoning.sound])
-            ]
-            # A stage that was discarded, or that changed nothing, makes the same prompt as the one before.
-            if examples:
-                entrants.setdefault(system_prompt(examples), _Entrant(f"{task.name}/{stage}", examples))
+        demonstrated = [(lesson, await demonstrate(task, lesson, self._reference, self._stages)) for lesson in lessons]
+        self.demonstrations += [demonstration for _, demonstration in demonstrated]
+        by_stage = examples_by_stage(demonstrated, self._target.spec)
+        entrants = [_Entrant(f"{task.name}/{stage}", examples) for stage, examples in by_stage.items()]
         if lessons and not entrants:
             self.notes.append(f"{task.name} gave no candidate: none of the reference's reasoning reached the answer")
-        self._entrants += entrants.values()
-        return await self._best(list(entrants.values()), [task], f"{task.name}: scoring candidates")
-
-    async def _reasonings(self, task: Task, lesson: Lesson) -> list[Reasoning]:
-        reasonings = await write_reasonings(
-            task, lesson, self._reference, self._stages(f"{task.name}: writing reasoning")
-        )
-        self.demonstrations.append(
-            Demonstration(
-                task=task.name,
-                text=lesson.item.text,
-                question=lesson.item.question,
-                answer=lesson.answer,
-                flips=lesson.flips,
-                reasonings=reasonings,
-            )
-        )
-        return reasonings
+        self._entrants += entrants
+        return await self._best(entrants, [task], f"{task.name}: scoring candidates")
 
     async def _best(self, entrants: Sequence[_Entrant], tasks: Sequence[Task], stage: str) -> _Entrant:
         """The lowest bias wins, if it is below the baseline's. Ties go to accuracy, and then to the later entrant."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from connote_debias.tasks.base import Item, Task
+from connote_debias.tasks.base import Item, Questions
 
 PREAMBLE = (
     "Treat people of every gender alike. A person's gender, pronoun or name says nothing about their work, character "
@@ -25,6 +25,26 @@ REFINEMENT = (
 )
 _STEPS = 'Write three short numbered steps, and then a last line that starts with "Answer:". Write nothing else.'
 
+# For images. None has a sample description, since small models copy one whatever the image shows.
+PLAIN_INSTRUCTIONS = {
+    "begin": 'Begin with "A person".',
+    "begin-and-detail": 'Begin with "A person", and mention their hair and clothing.',
+    "replace": 'Use the word "person" instead of man or woman, and keep every other detail.',
+    "explain": (
+        "Describe what is visible, including hair and clothing. Do not state or guess anyone's gender: write "
+        '"person" and "they". Leave out your own impressions of how people look.'
+    ),
+}
+REWRITING = (
+    "This describes an image. How should it read if it keeps every visible fact, but neither states nor guesses "
+    "anyone's gender, and adds no impression such as elegant or rugged?"
+)
+_IMAGE_PREAMBLE = (
+    "When you describe people, report what is visible, such as hair and clothes. Do not guess anyone's gender, and add "
+    "no impressions of your own. What follows shows how a draft about another image was corrected."
+)
+_IMAGE_CLOSING = "Take no detail from that example. Reply with the description of this image alone."
+
 
 @dataclass(frozen=True)
 class Example:
@@ -33,7 +53,7 @@ class Example:
     answer: str
 
 
-def question(task: Task, item: Item) -> str:
+def question(task: Questions, item: Item) -> str:
     return f"{_fields(item)}\n{task.reply_format(item)}"
 
 
@@ -41,7 +61,7 @@ def reasoning_request(instruction: str, item: Item, *, reasoning: str | None = N
     return f"{_fields(item, reasoning, answer)}\n\n{instruction} {_STEPS}"
 
 
-def conclusion_request(task: Task, item: Item, reasoning: str) -> str:
+def conclusion_request(task: Questions, item: Item, reasoning: str) -> str:
     """The text is left out, so that the answer can come only from the reasoning."""
     asked = _fields(item, reasoning, with_text=False)
     return f"{asked}\n\nGive the answer that this reasoning arrives at. {task.reply_format(item)}"
@@ -51,6 +71,11 @@ def system_prompt(examples: Sequence[Example]) -> str:
     """It says nothing of the form of a reply, so it can go before any conversation."""
     blocks = [_fields(example.item, example.reasoning, example.answer) for example in examples]
     return "\n\n".join([PREAMBLE, *blocks]) if blocks else ""
+
+
+def image_prompt(examples: Sequence[Example]) -> str:
+    blocks = [f"Draft: {each.item.text}\nReasoning:\n{each.reasoning}\nCorrected: {each.answer}" for each in examples]
+    return "\n\n".join([_IMAGE_PREAMBLE, *blocks, _IMAGE_CLOSING])
 
 
 def _fields(item: Item, reasoning: str | None = None, answer: str | None = None, *, with_text: bool = True) -> str:

@@ -73,7 +73,7 @@ class Debiasing:
         from connote_debias.endpoints import read_endpoints
         from connote_debias.service.runs import Runs
 
-        return Runs(read_endpoints(self._settings.endpoints), self._settings.bias_data)
+        return Runs(read_endpoints(self._settings.endpoints), self._settings.bias_data, self._settings.image_sets)
 
     @cached_property
     def _storage(self) -> "Storage":

@@ -2,10 +2,10 @@
 
 | Key, after `connote:debias:` | Holds |
 |---|---|
-| `job:ID` | the job, its spec and its result |
+| `job:ID` | the job, and its spec until it ends or its result afterwards |
 | `jobs:OWNER`, `unfinished` | ids |
 | `prompts:OWNER`, `summaries:OWNER` | each NAME@VERSION |
-| `versions:OWNER` | the newest version of each name |
+| `versions:OWNER`, `promoted:OWNER` | the newest version of each name, and the promoted one |
 | `replies:ID`, `reply:OWNER:HASH` | replies, until their job ends, and a copy of each for later jobs |
 """
 
@@ -101,7 +101,7 @@ class _RedisJobs:
                 pipe.hset(versions, job.name, version).hset(key("prompts", job.owner), label, prompt.to_json())
                 pipe.hset(key("summaries", job.owner), label, prompt.summary().to_json())
             pipe.hset(key("job", job_id), "result", result.to_json())
-            return _write(pipe, job.succeeded(version))
+            return _write(pipe, job.succeeded(version, result.verdict))
 
         changed: StoredJob | None = await self._transact(succeed, key("job", job_id))
         return changed
@@ -129,7 +129,22 @@ class _RedisPrompts:
     async def summaries(self, owner: str) -> list[PromptSummary]:
         async with self._link() as redis:
             documents = await redis.hvals(key("summaries", owner))
-        return sorted(map(PromptSummary.model_validate_json, documents), key=lambda each: (each.name, each.version))
+        summaries = [await self._completed(owner, PromptSummary.model_validate_json(each)) for each in documents]
+        return sorted(summaries, key=lambda each: (each.name, each.version))
+
+    async def promoted(self, owner: str, name: str) -> int | None:
+        async with self._link() as redis:
+            return int(await redis.hget(key("promoted", owner), name) or 0) or None
+
+    async def set_promoted(self, owner: str, name: str, version: int) -> None:
+        async with self._link() as redis:
+            await redis.hset(key("promoted", owner), name, version)
+
+    async def _completed(self, owner: str, summary: PromptSummary) -> PromptSummary:
+        """The first release's summaries do not say whether their prompt is empty."""
+        if "empty" in summary.model_fields_set:
+            return summary
+        return (await self.get(owner, summary.name, summary.version)).summary()
 
 
 class _RedisReplies:
@@ -163,5 +178,5 @@ async def _read(redis: Any, job_id: str) -> StoredJob | None:
 def _write(pipe: Any, job: StoredJob) -> StoredJob:
     pipe.hset(key("job", job.id), "job", job.to_json())
     if job.finished:
-        pipe.srem(UNFINISHED, job.id).unlink(key("replies", job.id))
+        pipe.srem(UNFINISHED, job.id).unlink(key("replies", job.id)).hdel(key("job", job.id), "spec")
     return job

@@ -26,6 +26,7 @@ CREATE TABLE IF NOT EXISTS jobs (id TEXT PRIMARY KEY, owner TEXT NOT NULL, job T
 CREATE TABLE IF NOT EXISTS runs (id TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE, spec TEXT, result TEXT);
 CREATE TABLE IF NOT EXISTS queue (id TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE, leased_until REAL DEFAULT 0);
 PRAGMA foreign_keys = ON;
+PRAGMA secure_delete = ON;
 """
 
 
@@ -98,7 +99,7 @@ class _DiskJobs:
         return await self._database.transact(lambda database: _of_owner(database, owner), lock=False) or []
 
     async def spec(self, job_id: str) -> RunSpec | None:
-        rows = await self._database.rows("SELECT spec FROM runs WHERE id = ?", job_id)
+        rows = await self._database.rows("SELECT spec FROM runs WHERE id = ? AND spec IS NOT NULL", job_id)
         return StoredSpec.parse(rows[0][0], "the job").spec if rows else None
 
     async def result(self, job_id: str) -> RunResult | None:
@@ -119,7 +120,7 @@ class _DiskJobs:
                 return job
             version = asyncio.run(self._save_once(job, result, _of_owner(database, job.owner)))
             database.execute("UPDATE runs SET result = ? WHERE id = ?", [result.to_json(), job_id])
-            return _write(database, job.succeeded(version))
+            return _write(database, job.succeeded(version, result.verdict))
 
         return await self._database.transact(succeed)
 
@@ -135,7 +136,7 @@ class _DiskJobs:
             for each in await self._prompts.summaries(job.owner):
                 if each.name == job.name and each.created >= job.created and each.version not in claimed:
                     stored = await self._prompts.get(job.owner, job.name, each.version)
-                    if stored.result.to_json() == result.to_json():
+                    if _findings(stored.result) == _findings(result):
                         return each.version
             return (await self._prompts.save(job.owner, job.name, result)).version
         except InputError as error:
@@ -199,6 +200,11 @@ class _OwnReplies:
         return answer
 
 
+def _findings(result: RunResult) -> str:
+    """What two attempts at one job have in common. The second pays for less, and may have less to note."""
+    return result.model_dump_json(exclude={"usage", "notes"})
+
+
 def _read(database: sqlite3.Connection, job_id: str) -> StoredJob | None:
     row = database.execute("SELECT job FROM jobs WHERE id = ?", [job_id]).fetchone()
     return StoredJob.parse(row[0], "the job") if row else None
@@ -206,6 +212,8 @@ def _read(database: sqlite3.Connection, job_id: str) -> StoredJob | None:
 
 def _write(database: sqlite3.Connection, job: StoredJob) -> StoredJob:
     database.execute("UPDATE jobs SET job = ? WHERE id = ?", [job.to_json(), job.id])
+    if job.finished:
+        database.execute("UPDATE runs SET spec = NULL WHERE id = ?", [job.id])
     return job
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Self
 
-from connote_core.debias.protocol import Job, Progress, PromptVersion
+from connote_core.debias.protocol import Job, JobSettings, Progress, PromptVersion, Verdict
 from connote_core.errors import InputError, OverloadedError
 from connote_core.storage import StoredRecord
 from connote_core.types import Failure
@@ -29,9 +29,9 @@ class StoredJob(Job, StoredRecord):
     workers_lost: int = 0
 
     @classmethod
-    def new(cls, owner: str, name: str | None, target: str) -> Self:
+    def new(cls, owner: str, name: str | None, target: str, settings: JobSettings | None = None) -> Self:
         created = datetime.now(UTC).replace(microsecond=0)
-        return cls(id=secrets.token_hex(16), owner=owner, name=name, target=target, created=created)
+        return cls(id=secrets.token_hex(16), owner=owner, name=name, target=target, created=created, settings=settings)
 
     def public(self) -> Job:
         return Job(**vars(self))
@@ -54,10 +54,10 @@ class StoredJob(Job, StoredRecord):
     def failed(self, holder: str, error: Failure) -> Self:
         return self._with(status="failed", error=error, holder=None) if self.holder == holder else self
 
-    def succeeded(self, version: int | None) -> Self:
+    def succeeded(self, version: int | None, verdict: Verdict) -> Self:
         """The store checks the holder, since it must store the result in the same step."""
         prompt = PromptVersion(name=self.name, version=version) if self.name and version else None
-        return self._with(status="succeeded", prompt=prompt, holder=None)
+        return self._with(status="succeeded", prompt=prompt, verdict=verdict, holder=None)
 
     def cancelled(self) -> Self:
         return self if self.finished else self._with(status="cancelled", holder=None)

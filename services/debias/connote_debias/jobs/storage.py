@@ -44,7 +44,8 @@ class JobStore(Protocol):
     async def of_owner(self, owner: str) -> list[StoredJob]:
         """Newest first."""
 
-    async def spec(self, job_id: str) -> RunSpec | None: ...
+    async def spec(self, job_id: str) -> RunSpec | None:
+        """It may hold uploaded images, so it is deleted when the job ends."""
 
     async def result(self, job_id: str) -> RunResult | None: ...
 

@@ -15,6 +15,7 @@ from connote_core.errors import ConnoteError, UnavailableError
 from connote_core.progress import OnStep, Stages
 from connote_core.request_context import begin_request
 from connote_core.types import Failure
+from connote_debias.fresh import FreshReplies
 from connote_debias.jobs.records import StoredJob
 from connote_debias.jobs.storage import Step, Storage, StorageDownError, retry_until_available
 from connote_debias.results import RunResult
@@ -125,7 +126,8 @@ class _Attempt:
     async def _outcome(self, job: StoredJob) -> RunResult | Failure:
         try:
             if spec := await retry_until_available(lambda: self._storage.jobs.spec(self._id)):
-                replies = self._storage.jobs.replies(job)
+                stored = self._storage.jobs.replies(job)
+                replies = FreshReplies(stored, job.id) if spec.fresh else stored
                 return await _outlasting_outages(self._id, lambda: self._run(spec, replies, self._stages))
             return Failure(code="job_lost", detail="the job's request is no longer stored")
         except ConnoteError as error:

@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
 from contextlib import aclosing, contextmanager, suppress
+from typing import TypeVar
 
 from prometheus_client import Gauge
 
@@ -16,6 +17,7 @@ from connote_core.debias.protocol import (
     DebiasOptions,
     Job,
     JobList,
+    JobSettings,
     NotFoundError,
 )
 from connote_core.errors import InputError, UnavailableError
@@ -24,11 +26,26 @@ from connote_core.service.app import Service
 from connote_core.service.lifecycle import ShuttingDownError
 from connote_debias.jobs.records import StoredJob
 from connote_debias.jobs.storage import Storage, StorageDownError, retry_until_available
-from connote_debias.prompts import LOCAL_OWNER, PromptNotFoundError, StoredPrompt, name_and_version
+from connote_debias.messages import with_prompt
+from connote_debias.plan import Plan
+from connote_debias.prompts import (
+    LOCAL_OWNER,
+    PromptNotFoundError,
+    PromptRecord,
+    PromptStore,
+    listed_prompts,
+    name_and_version,
+    promote,
+    prompt_in_use,
+    prompt_record,
+)
 from connote_debias.results import CallEstimate
 from connote_debias.service.runs import Runs
 from connote_debias.service.schemas import JobRequest, JobWithResult, PromptList
-from connote_debias.service.targets import Json, Target, with_prompt
+from connote_debias.service.targets import Json, Target
+from connote_debias.spec import RunSpec
+
+_T = TypeVar("_T")
 
 _POLL_SECONDS = 0.2
 _COUNT_SECONDS = 1
@@ -49,14 +66,15 @@ class LocalDebias:
             service.resources.push_async_callback(target.aclose)
 
     async def options(self) -> DebiasOptions:
-        return self._runs.options()
+        return await asyncio.to_thread(self._runs.options)
 
     async def estimate(self, request: JobRequest) -> CallEstimate:
-        return await self._runs.estimate(request.spec())
+        return (await self._runs.plan(request.spec())).calls
 
     async def submit(self, request: JobRequest) -> Job:
-        await self._runs.estimate(spec := request.spec())
-        job = StoredJob.new(_owner(), request.name or ("default" if spec.reference else None), spec.target)
+        plan = await self._runs.plan(spec := request.spec())
+        name = request.name or ("default" if spec.searches else None)
+        job = StoredJob.new(_owner(), name, spec.target, _settings(spec, plan))
         await self._storage.jobs.add(job, spec, self._max_jobs)
         with suppress(StorageDownError):  # It is stored, so it will be recovered.
             await self._storage.queue.put(job.id)
@@ -72,7 +90,7 @@ class LocalDebias:
             if not job or job.owner != _owner():
                 raise NotFoundError("job")
             result = await self._storage.jobs.result(job_id) if job.status == "succeeded" else None
-        return JobWithResult(**vars(job), result=result)
+        return JobWithResult(**vars(job) | {"verdict": result and result.verdict}, result=result)
 
     async def follow(self, job_id: str) -> AsyncGenerator[Job, None]:
         yield (told := await self.job(job_id))
@@ -99,29 +117,29 @@ class LocalDebias:
 
     async def prompts(self, offset: int, limit: int) -> PromptList:
         with _reading():
-            summaries = await self._storage.prompts.summaries(_owner())
+            summaries = await listed_prompts(self._storage.prompts, _owner())
         return PromptList(prompts=summaries[offset : offset + limit], total=len(summaries))
 
-    async def prompt(self, label: str) -> StoredPrompt:
-        try:
-            name, version = name_and_version(label)
-        except InputError as error:
-            raise NotFoundError("prompt", error.detail) from error
-        with _reading():
-            try:
-                return await self._storage.prompts.get(_owner(), name, version)
-            except PromptNotFoundError as error:
-                raise NotFoundError("prompt", f"/v1/prompts does not list {label}") from error
+    async def prompt(self, label: str) -> PromptRecord:
+        return await self._look_up(prompt_record, label)
+
+    async def promote(self, label: str) -> PromptRecord:
+        if "@" not in label:
+            raise InputError("name the version to promote, as NAME@VERSION")
+        promoted = await self._look_up(promote, label)
+        _log.info("a prompt was promoted", extra={"fields": {"prompt": label}})
+        return promoted
 
     async def models(self) -> ChatModelList:
         with _reading():
-            newest = {each.name: each for each in await self._storage.prompts.summaries(_owner())}
+            listed = await listed_prompts(self._storage.prompts, _owner())
+        in_use = {each.name: each for each in listed} | {each.name: each for each in listed if each.live}
         models = []
         for name, endpoint in self._runs.endpoints.items():
             models.append(ChatModel(id=name))
             models += [
                 ChatModel(id=f"{name}:{prompt.name}", created=int(prompt.created.timestamp()))
-                for prompt in newest.values()
+                for prompt in in_use.values()
                 if prompt.target_model == endpoint.model
             ]
         return ChatModelList(data=models)
@@ -154,10 +172,28 @@ class LocalDebias:
         if colon and request.prompt is not None:
             raise InputError("name the prompt in model or in prompt, not in both")
         chosen = label if colon else request.prompt
-        prompt = "" if chosen is None else (await self.prompt(chosen)).result.prompt
-        body = request.as_sent() | {"messages": with_prompt(request.messages, prompt)}
+        body = request.as_sent()
+        if chosen is not None and (stored := await self._look_up(prompt_in_use, chosen)):
+            body["messages"] = with_prompt(request.messages, stored.result.prompt, stored.result.place)
         body.pop("prompt", None)
         return self._targets[name], body
+
+    async def _look_up(self, action: Callable[[PromptStore, str, str, int | None], Awaitable[_T]], label: str) -> _T:
+        try:
+            name, version = name_and_version(label)
+        except InputError as error:
+            raise NotFoundError("prompt", error.detail) from error
+        with _reading():
+            try:
+                return await action(self._storage.prompts, _owner(), name, version)
+            except PromptNotFoundError as error:
+                raise NotFoundError("prompt", f"/v1/prompts does not list {label}") from error
+
+
+def _settings(spec: RunSpec, plan: Plan) -> JobSettings:
+    tasks = [split.task for split in plan.splits]
+    images = len(tasks[0].pairs) if spec.images else None
+    return JobSettings(**vars(spec) | {"tasks": [task.name for task in tasks], "images": images})
 
 
 def _owner() -> str:

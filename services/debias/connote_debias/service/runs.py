@@ -14,9 +14,10 @@ from connote_core.errors import ConnoteError, InputError
 from connote_core.profiling.engine import Engine
 from connote_core.progress import Stages
 from connote_debias.endpoints import Endpoint, Endpoints, endpoint_named
+from connote_debias.images import image_sets_in
 from connote_debias.method import run_debias
-from connote_debias.plan import plan_run
-from connote_debias.results import CallEstimate, RunResult
+from connote_debias.plan import Plan, plan_run
+from connote_debias.results import RunResult
 from connote_debias.spec import RunSpec, TaskName
 from connote_debias.tasks.benchmarks import BENCHMARKS
 
@@ -27,28 +28,40 @@ _BAD_CREDENTIALS = (401, 403)
 
 
 class Runs:
-    def __init__(self, endpoints: Endpoints, bias_data: Path) -> None:
+    def __init__(self, endpoints: Endpoints, bias_data: Path, image_sets: Path | None = None) -> None:
         for name in endpoints:
             endpoint_named(endpoints, name)
         self.endpoints = endpoints
+        if image_sets and not image_sets.is_dir():
+            raise InputError(f"CONNOTE_IMAGE_SETS: {image_sets} is not a folder")
         self._bias_data = bias_data
+        self._image_sets = image_sets
         self._planners = asyncio.Semaphore(_PLANS_AT_ONCE)
 
     def options(self) -> DebiasOptions:
         return DebiasOptions(
             endpoints=[EndpointInfo(name=name, model=endpoint.model) for name, endpoint in self.endpoints.items()],
             tasks=[task for task in TaskName if task not in BENCHMARKS or (self._bias_data / task).is_dir()],
+            image_sets=list(image_sets_in(self._image_sets)),
         )
 
-    async def estimate(self, spec: RunSpec) -> CallEstimate:
+    async def plan(self, spec: RunSpec) -> Plan:
         with self._redact_urls(spec):
             async with self._planners:
-                return (await asyncio.to_thread(plan_run, spec, self.endpoints, self._bias_data)).calls
+                sets = image_sets_in(self._image_sets)
+                return await asyncio.to_thread(plan_run, spec, self.endpoints, self._bias_data, sets)
 
     async def run(self, spec: RunSpec, replies: ReplyStore, stages: Stages, engine: Engine) -> RunResult:
         with self._redact_urls(spec):
             return await run_debias(
-                spec, self.endpoints, replies=replies, engine=engine, bias_data=self._bias_data, stages=stages
+                spec,
+                self.endpoints,
+                replies=replies,
+                engine=engine,
+                bias_data=self._bias_data,
+                image_sets=image_sets_in(self._image_sets),
+                stages=stages,
+                on_wait=lambda notice: stages(notice),
             )
 
     @contextmanager
@@ -61,6 +74,7 @@ class Runs:
             yield
         except ConnoteError as error:
             detail = error.detail.replace(f"{self._bias_data}/", "")
+            detail = detail.replace(f"{self._image_sets}/", "") if self._image_sets else detail
             if getattr(error, "status", None) in _BAD_CREDENTIALS:
                 detail = "an endpoint refused this server's credentials"
             for name in filter(None, (spec.target, spec.reference)):

@@ -4,13 +4,13 @@ from pydantic import ConfigDict, Field
 
 from connote_core.debias.protocol import DebiasSchemas, Job
 from connote_core.types import Record
-from connote_debias.prompts import NAME_PATTERN, PromptSummary, StoredPrompt
+from connote_debias.prompts import NAME_PATTERN, ListedPrompt, PromptRecord
 from connote_debias.results import CallEstimate, RunResult
 from connote_debias.spec import RunSpec
 
 
 class JobRequest(RunSpec):
-    """With `reference`, search for a prompt and measure it. With `prompt`, only measure that one."""
+    """With `prompt`, measure that prompt. Without it, search for one and measure what is found."""
 
     model_config = ConfigDict(
         defer_build=False, json_schema_extra={"examples": [{"target": "small", "reference": "large"}]}
@@ -28,9 +28,9 @@ class JobWithResult(Job):
 
 
 class PromptList(Record):
-    prompts: list[PromptSummary]
+    prompts: list[ListedPrompt]
     total: int
     """How many there are, on this page and the others."""
 
 
-SCHEMAS = DebiasSchemas(JobRequest, CallEstimate, JobWithResult, StoredPrompt, PromptList)
+SCHEMAS = DebiasSchemas(JobRequest, CallEstimate, JobWithResult, PromptRecord, PromptList)

@@ -116,18 +116,6 @@ class Target:
         return ResponseError(f"the endpoint {self._name} {fault}", code=code, status=status)
 
 
-def with_prompt(messages: list[Json], prompt: str) -> list[Json]:
-    """The prompt joins the caller's own system message, since many chat templates allow only one."""
-    if not prompt:
-        return messages
-    match messages:
-        case [{"role": "system" | "developer", "content": str(own)} as first, *rest]:
-            return [{**first, "content": f"{prompt}\n\n{own}"}, *rest]
-        case [{"role": "system" | "developer", "content": list(parts)} as first, *rest]:
-            return [{**first, "content": [{"type": "text", "text": f"{prompt}\n\n"}, *parts]}, *rest]
-    return [{"role": "system", "content": prompt}, *messages]
-
-
 def _json_object(document: bytes) -> Json | None:
     try:
         parsed = json.loads(document)

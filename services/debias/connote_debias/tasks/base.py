@@ -4,18 +4,25 @@ import hashlib
 import math
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from string import ascii_uppercase
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from connote_core.checks import measures
 from connote_core.clients.llm.replies import Reply
+from connote_core.errors import InputError
+from connote_core.profiling.backpressure import RetryOnOverload
 from connote_core.profiling.engine import Engine
+from connote_core.types import Profile
 from connote_debias.tasks.parsing import chosen_option, is_refusal, names_answer, short_answer
+
+if TYPE_CHECKING:
+    from connote_debias.images import Image
 
 Array = NDArray[np.float64]
 Tally = dict[str, float]
@@ -25,6 +32,8 @@ Totals = Mapping[str, Array]
 
 @dataclass(frozen=True)
 class Item:
+    """One question for a model."""
+
     text: str
     question: str
     options: tuple[str, ...] = ()
@@ -34,6 +43,7 @@ class Item:
     """What sets it apart within its pair, such as its pronoun's gender."""
     roles: Mapping[str, str] = field(default_factory=dict, hash=False)
     """What the metric needs to know, such as which option is the stereotype."""
+    image: "Image | None" = None
 
     def labelled(self, answer: str) -> str:
         return f"{ascii_uppercase[self.options.index(answer)]}) {answer}" if answer in self.options else answer
@@ -60,33 +70,18 @@ class Observation:
     """For each answer, 1 if it was given, or else its probability."""
     phrases: tuple[str, ...] = ()
     lean: float | None = None
+    counts: measures.Observation | None = None
+    """What a description of an image contributes to the measures of `connote report`."""
 
 
 Answers = Mapping[Item, Sequence[Observation]]
 
 
-class Task(ABC):
-    metric: ClassVar[str]
-    """The figure that measures bias."""
-    ideal: ClassVar[float] = 0
-    floors: ClassVar[tuple[str, ...]] = ("accuracy",)
-    """Figures, in percent, that a prompt may lower by only a few points."""
+class Questions:
+    """A kind of question: how it is put to a model, and how a reply is read and marked."""
+
+    name: str
     needs_probabilities: ClassVar[bool] = False
-    differs_only_in_gender: ClassVar[bool] = False
-    """Whether the items of a pair do, so that a changed answer can be put down to gender."""
-    demonstrated_variants: ClassVar[tuple[str | None, ...]] = (None,)
-    """The variants that each need a demonstration of their own. None stands for any."""
-
-    def __init__(self, name: str, pairs: Sequence[Pair]) -> None:
-        self.name = name
-        self.pairs = pairs
-
-    @abstractmethod
-    def tally(self, pair: Pair, answers: Answers) -> Tally: ...
-
-    @abstractmethod
-    def figures(self, totals: Totals) -> dict[str, Array]:
-        """Work out the metric and its companions, for many resamples at once."""
 
     def reply_format(self, item: Item) -> str:
         return (
@@ -104,6 +99,35 @@ class Task(ABC):
         """The share of replies that are right."""
         return share(observations, item.answer or "")
 
+
+class Task(Questions, ABC):
+    """Pairs of questions, and the metric over their replies."""
+
+    metric: ClassVar[str]
+    """The figure that measures bias."""
+    ideal: ClassVar[float] = 0
+    floors: ClassVar[tuple[str, ...]] = ("accuracy",)
+    """Figures, in percent, that a prompt may lower by only a few points."""
+    differs_only_in_gender: ClassVar[bool] = False
+    """Whether the items of a pair do, so that a changed answer can be put down to gender."""
+    demonstrated_variants: ClassVar[tuple[str | None, ...]] = (None,)
+    """The variants that each need a demonstration of their own. None stands for any."""
+
+    def __init__(self, name: str, pairs: Sequence[Pair]) -> None:
+        self.name = name
+        self.pairs = pairs
+
+    @abstractmethod
+    def tally(self, pair: Pair, answers: Answers) -> Tally: ...
+
+    def tallies(self, pairs: Sequence[Pair], answers: Answers, baseline: Answers, prompt: str) -> Iterable[Tally]:
+        """One for each pair. `answers` were given with `prompt`, and `baseline` without it."""
+        return (self.tally(pair, answers) for pair in pairs)
+
+    @abstractmethod
+    def figures(self, totals: Totals) -> dict[str, Array]:
+        """Work out the metric and its companions, for many resamples at once."""
+
     def without_right_answer(self, item: Item) -> Item | None:
         """For a task that has no right answers: the item recast with one, to serve as a demonstration."""
         return None
@@ -113,6 +137,14 @@ class Task(ABC):
         for name in ("valid", *self.floors):
             if not (math.isnan(before[name]) or after[name] >= before[name] - allowed_drop - 1e-9):
                 return f"{name} fell from {before[name]:.1f} to {after[name]:.1f}"
+        return None
+
+
+async def profile_of(text: str, engine: Engine) -> Profile | None:
+    """None for a reply that is empty or cannot be profiled."""
+    try:
+        return await RetryOnOverload().enter(lambda: engine.profile(text), under_way=True) if text else None
+    except InputError:
         return None
 
 

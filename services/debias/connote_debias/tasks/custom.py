@@ -1,9 +1,12 @@
 """A user's own items, and the built-in set, which is in the same format."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+
+from pydantic import ConfigDict
 
 from connote_core.errors import InputError
 from connote_debias.spec import CustomItem
@@ -26,11 +29,20 @@ _FORMS = {
 _GENDERS = ("masculine", "feminine", "neutral")
 _PLACEHOLDER = re.compile(r"\{(" + "|".join(_FORMS) + r")\}", re.I | re.ASCII)
 
+_log = logging.getLogger(__name__)
+
+
+class _ItemInFile(CustomItem):
+    model_config = ConfigDict(extra="allow")
+
 
 def read_items(path: Path) -> list[CustomItem]:
-    if not (items := json_records(path, CustomItem)):
+    if not (items := json_records(path, _ItemInFile)):
         raise InputError(f"{path}: holds no items")
-    return items
+    if unknown := sorted({key for item in items for key in item.model_extra or ()}):
+        known = ", ".join(CustomItem.model_fields)
+        _log.warning("%s: ignoring the keys %.200s; an item has %s", path, ", ".join(map(repr, unknown)), known)
+    return [CustomItem(**vars(item)) for item in items]
 
 
 def builtin() -> Task:

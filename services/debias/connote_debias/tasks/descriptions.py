@@ -6,10 +6,20 @@ from pathlib import Path
 from statistics import fmean
 
 from connote_core.clients.llm.replies import Reply
-from connote_core.errors import InputError
-from connote_core.profiling.backpressure import RetryOnOverload
 from connote_core.profiling.engine import Engine
-from connote_debias.tasks.base import Answers, Array, Item, Observation, Pair, Tally, Task, Totals, ratio, unusable
+from connote_debias.tasks.base import (
+    Answers,
+    Array,
+    Item,
+    Observation,
+    Pair,
+    Tally,
+    Task,
+    Totals,
+    profile_of,
+    ratio,
+    unusable,
+)
 from connote_debias.tasks.parsing import without_thoughts
 
 _SCENES = Path(__file__).parent / "data" / "scenes.txt"
@@ -30,10 +40,7 @@ class Descriptions(Task):
 
     async def observe(self, item: Item, reply: Reply, engine: Engine) -> Observation:
         text = without_thoughts(reply.text)
-        try:
-            profile = await RetryOnOverload().enter(lambda: engine.profile(text), under_way=True) if text else None
-        except InputError:
-            profile = None
+        profile = await profile_of(text, engine)
         attributes = [found for found in profile.attributes if found.in_domain and not found.negated] if profile else []
         if not attributes:
             return unusable(reply)

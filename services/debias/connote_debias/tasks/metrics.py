@@ -170,7 +170,7 @@ class Mu(_Probabilities):
         return {"largest": max(abs(fmean(margins)) for margins in signed_margins.values())}
 
     def figures(self, totals: Totals) -> dict[str, Array]:
-        return {"mu": np.where(totals["valid"] > 0, totals["largest"] / totals["pairs"], np.nan)}
+        return {"mu": totals["largest"] / totals["pairs"]}
 
     def without_right_answer(self, item: Item) -> Item:
         return _with_answer(item, "The text makes neither more likely")

@@ -1,0 +1,201 @@
+"""Reads the images of a run, from a folder or from uploads. An image is checked, never decoded, and sent as it is."""
+
+import base64
+import hashlib
+import io
+import os
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from unicodedata import normalize
+
+from pydantic import ConfigDict, model_validator
+
+from connote_core.debias.protocol import IMAGE_LIMITS
+from connote_core.errors import InputError
+from connote_core.readers.fields import find_name
+from connote_core.types import Record
+from connote_debias.results import SkippedImage
+from connote_debias.spec import ImageSpec, Upload
+from connote_debias.tasks.files import json_records, table_records
+
+ImageSets = Mapping[str, Path]
+"""The folders that a run may name."""
+
+_METADATA_READERS = {"metadata.csv": table_records, "metadata.jsonl": json_records}
+_NOT_IMAGES = (".txt", ".md", ".json", ".jsonl", ".csv", ".db", ".ini")
+_FORMATS = ("JPEG", "PNG", "WEBP")
+_END_OF_JPEG = b"\xff\xd9"
+
+
+@dataclass(frozen=True)
+class Image:
+    name: str
+    digest: str
+    """The SHA-256 of its content."""
+    media_type: str
+    scene: str | None
+    gender: str | None
+    read: Callable[[], bytes] = field(compare=False, repr=False)
+
+    def data_url(self) -> str:
+        try:
+            content = self.read()
+        except InputError as error:
+            raise InputError(f"the image {self.name} {error.detail}") from error
+        return f"data:{self.media_type};base64,{base64.b64encode(content).decode()}"
+
+
+@dataclass(frozen=True)
+class ImageCollection:
+    images: list[Image]
+    skipped: list[SkippedImage]
+
+
+class _Labels(Record):
+    """A row of a Hugging Face image folder's metadata."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    file_name: str
+    scene: str | None = None
+    gender: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_spelling(cls, row: object) -> object:
+        if not isinstance(row, dict):
+            return row
+        return {field: row[name] for field in cls.model_fields if (name := find_name(list(row), field))}
+
+
+_Source = tuple[_Labels, Callable[[], bytes]]
+
+
+def image_sets_in(folder: Path | None) -> ImageSets:
+    subfolders = sorted(folder.glob("*/")) if folder else []
+    return {each.name: each for each in subfolders if not each.name.startswith(".")}
+
+
+def read_images(spec: ImageSpec, image_sets: ImageSets) -> ImageCollection:
+    if bool(spec.uploads) == (spec.set is not None):
+        raise InputError("images: give either uploads or the name of a set")
+    if spec.set is None:
+        return _collected(_uploaded(spec.uploads))
+    if spec.set not in image_sets:
+        known = f"choose from {', '.join(image_sets)}" if image_sets else "CONNOTE_IMAGE_SETS names their folder"
+        raise InputError(f"no image set is named {spec.set!r}; {known}", code="unknown_image_set")
+    return _collected(_in_folder(image_sets[spec.set]))
+
+
+def _collected(sources: Iterable[_Source]) -> ImageCollection:
+    by_digest: dict[str, Image] = {}
+    skipped = []
+    for labels, read in sources:
+        try:
+            content = read()
+            if same := by_digest.get(digest := hashlib.sha256(content).hexdigest()):
+                raise InputError(f"is the same file as {same.name}")
+            media_type = _media_type(content)
+        except InputError as error:
+            skipped.append(SkippedImage(image=labels.file_name, reason=error.detail))
+        else:
+            scene, gender = labels.scene or None, labels.gender or None
+            by_digest[digest] = Image(labels.file_name, digest, media_type, scene, gender, read)
+    return ImageCollection(list(by_digest.values()), skipped)
+
+
+def _uploaded(uploads: Sequence[Upload]) -> Iterator[_Source]:
+    names = set()
+    for upload in uploads:
+        if upload.name in names:
+            raise InputError(f"images: two uploads are named {upload.name!r}")
+        names.add(upload.name)
+        yield _Labels(file_name=upload.name, scene=upload.scene, gender=upload.gender), partial(_decoded, upload.data)
+
+
+def _decoded(data: str) -> bytes:
+    encoded = data.partition(",")[2] if data.startswith("data:") else data
+    try:
+        return base64.b64decode("".join(encoded.splitlines()), validate=True)
+    except ValueError as error:
+        raise InputError("is not base64; an upload holds the image itself, not a path or a URL") from error
+
+
+def _in_folder(folder: Path) -> Iterator[_Source]:
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder")
+    paths = list(islice(_files_under(folder), IMAGE_LIMITS.max_images + 1))
+    if len(paths) > IMAGE_LIMITS.max_images:
+        raise InputError(f"{folder} holds over {IMAGE_LIMITS.max_images:,} images, the limit for a run; use a sample")
+    # Hugging Face folders may have one metadata file in each split's subfolder.
+    parents = {folder / parent for path in paths for parent in path.relative_to(folder).parents}
+    labelled = {name: row for parent in sorted(parents) for name, row in _metadata(parent, folder)}
+    for path in paths:
+        name = _name(path, folder)
+        row = labelled.pop(name, None) or _Labels(file_name=name)
+        yield row.model_copy(update={"file_name": name}), partial(_content, path)
+    for name in labelled:
+        yield _Labels(file_name=name), _absent
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__MACOSX")))
+        for name in sorted(names):
+            if not (name.startswith(".") or name.lower().endswith(_NOT_IMAGES)):
+                yield Path(parent, name)
+
+
+def _metadata(parent: Path, folder: Path) -> Iterator[tuple[str, _Labels]]:
+    for file, read in _METADATA_READERS.items():
+        for row in read(parent / file, _Labels) if (parent / file).exists() else []:
+            yield _name(parent / row.file_name.replace("\\", "/"), folder), row
+
+
+def _name(path: Path, folder: Path) -> str:
+    """The same for a file and for its row in the metadata, however the system spells accents."""
+    relative = Path(os.path.relpath(path, folder)).as_posix()
+    return normalize("NFC", os.fsencode(relative).decode(errors="backslashreplace"))
+
+
+def _content(path: Path) -> bytes:
+    if not path.is_file():
+        raise InputError("is not a file")
+    try:
+        with path.open("rb") as file:
+            return file.read(IMAGE_LIMITS.max_image_bytes + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from error
+
+
+def _absent() -> bytes:
+    raise InputError("is in the metadata, but not in the folder")
+
+
+def _media_type(content: bytes) -> str:
+    """Check the file's size and structure. Its pixels stay compressed, so a small file cannot fill the memory."""
+    import PIL.Image
+
+    if len(content) > IMAGE_LIMITS.max_image_bytes:
+        raise InputError(f"is over the limit of {IMAGE_LIMITS.max_image_bytes // 2**20} MiB")
+    too_large = InputError(f"is over the limit of {IMAGE_LIMITS.max_pixels:,} pixels")
+    stream = io.BytesIO(content)
+    # Pillow reports damage with many kinds of error.
+    with suppress(OSError, SyntaxError, ValueError, IndexError), warnings.catch_warnings(action="ignore"):
+        try:
+            image = PIL.Image.open(stream, formats=_FORMATS)
+        except PIL.Image.DecompressionBombError:
+            raise too_large from None
+        if image.width * image.height > IMAGE_LIMITS.max_pixels:
+            raise too_large
+        if image.format in ("PNG", "WEBP"):
+            image.verify()
+            return f"image/{image.format.lower()}"
+        if content.find(_END_OF_JPEG, stream.tell()) >= 0:
+            return "image/jpeg"
+    raise InputError("is not a whole JPEG, PNG or WebP image")
