@@ -7,37 +7,49 @@ import os
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import connote
 from connote.cli.messages import COULD_NOT_FINISH, MessageHandler, discard_output, show_error
 from connote_core.errors import ConnoteError
 
-# Each is a function, or a group, of that name in a module of this package.
-_MODULE_BY_COMMAND = {
-    "profile": "profile",
-    "score": "profile",
-    "extract": "profile",
-    "check": "check",
-    "compare": "compare",
-    "serve": "serve",
-    "debias": "debias",
-    "corpus": "corpus",
-    "audit": "audit",
-    "study": "study",
-    "evaluate": "evaluate",
-    "distill": "models",
-    "train": "models",
-    "export": "models",
-    "data": "data",
+# Each command is a function, or a group, of that name in a module of this package. The help shows them in this order.
+_MODULES_BY_HEADING = {
+    "Measure, gate and fix a describing model": {
+        "profile": "profile",
+        "check": "check",
+        "report": "report",
+        "compare": "compare",
+        "debias": "debias",
+    },
+    "Use the parts": {"score": "profile", "extract": "profile", "serve": "serve"},
+    "Run the paper's analyses": {"corpus": "corpus", "audit": "audit", "study": "study"},
+    "Build and test rating models": {
+        "evaluate": "evaluate",
+        "distill": "models",
+        "train": "models",
+        "export": "models",
+        "data": "data",
+    },
 }
+_MODULE_BY_COMMAND = {name: module for modules in _MODULES_BY_HEADING.values() for name, module in modules.items()}
+
+
+class _Commands(TyperGroup):
+    """The top-level group, whose help lists the commands under headings."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for heading, names in _MODULES_BY_HEADING.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(8), self.commands[name].get_short_help_str(120)) for name in names])
 
 
 def build_app(asked_for: str | None) -> typer.Typer:
     """Only the command that was asked for is imported, so that it starts fast."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_connote)
     for name in [asked_for] if asked_for in _MODULE_BY_COMMAND else _MODULE_BY_COMMAND:
         command = getattr(import_module(f"connote.cli.{_MODULE_BY_COMMAND[name]}"), name)
@@ -57,7 +69,7 @@ def _show_version(asked: bool) -> None:
 def _connote(
     _version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """How readers gender physical descriptions. Connote rates words, not people."""
+    """How readers gender descriptions of people. Connote rates words, not people."""
 
 
 def _set_output_encoding() -> None:

@@ -22,12 +22,11 @@ from connote.linting.document import Reading
 from connote.linting.formats.text import as_text, counted, failure_line
 from connote.linting.ignoring import Ignoring
 from connote.linting.records import FileCheckResult, FileFailure
-from connote.linting.run import CheckRun, build_checker
+from connote.linting.run import CheckRun
 from connote.linting.walking import Source, is_checkable, sources
 from connote.settings import Settings
 from connote_core.readers.inputs import Split
 
-_MOST_FAILURES_NAMED = 50
 
 
 class CheckFormat(StrEnum):
@@ -69,7 +68,7 @@ SplitBy = Annotated[
 StdinName = Annotated[str | None, Option(metavar="NAME", help="The name, and so the format, of standard input.")]
 
 
-@with_settings("url", *PREDICTOR_FLAGS, *EXTRACTOR_FLAGS)
+@with_settings("url", "workers", *PREDICTOR_FLAGS, *EXTRACTOR_FLAGS)
 def check(
     settings: Settings,
     paths: Paths = None,
@@ -110,15 +109,12 @@ def check(
         split=split,
     )
     reading = Reading(gates.warn, input_format, encoding)
-    run = CheckRun(build_checker(settings), projects, reading, use_baselines=new_baseline is None)
+    run = CheckRun(settings, projects, reading, use_baselines=new_baseline is None)
     ignoring = Ignoring(projects, exclude=exclude or (), gitignore=gitignore)
     found = sources(paths or ["."], ignoring, _note_ignored, stdin_name=stdin_filename)
     result = run.over(_as_if_come_across(found) if skip_unrelated else found)
 
-    for failure in result.failures[:_MOST_FAILURES_NAMED]:
-        show_error(failure_line(failure))
-    if len(result.failures) > _MOST_FAILURES_NAMED:
-        show_error(f"and {len(result.failures) - _MOST_FAILURES_NAMED:,} more; --format json lists them all")
+    gates.show_failures([failure_line(failure) for failure in result.failures])
     if not (result.summary.descriptions or result.failures or skip_unrelated):
         gates.warn("no descriptions were found, so nothing was checked")
     if new_baseline is None:

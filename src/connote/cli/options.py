@@ -46,7 +46,7 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
 
 def _settings(**flags: object) -> Settings:
     settings = Settings.load(**flags)
-    local = [name for name in (*PREDICTOR_FLAGS, *EXTRACTOR_FLAGS) if flags.get(name) is not None]
+    local = [name for name in ("workers", *PREDICTOR_FLAGS, *EXTRACTOR_FLAGS) if flags.get(name) is not None]
     if settings.url and "url" in flags and local:
         raise InputError(f"{_flag(local[0])} has no effect with --url or CONNOTE_URL; set it on the server")
     return settings

@@ -1,7 +1,8 @@
 """Checks files in batches, and applies the comments and baselines that only this side knows of."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 from typing import NamedTuple
@@ -14,7 +15,8 @@ from connote.linting.paths import printable
 from connote.linting.records import FileCheckResult, FileFailure, FileFinding, FileSummary
 from connote.linting.walking import Source
 from connote.settings import Settings, revealed
-from connote.wiring import build_engine
+from connote.workers import Workers, batches_of
+from connote_core.profiling.engine import Engine
 from connote_core.checks.checker import check
 from connote_core.checks.policy import Policy
 from connote_core.checks.records import CheckResult, Finding
@@ -23,24 +25,19 @@ from connote_core.profiling.blocking import wait_for
 from connote_core.profiling.items import Item, ItemOrError, as_items, usable, windows
 from connote_core.types import FailedItem
 
-Checker = Callable[[Sequence[Item], Policy], Awaitable[list[CheckResult]]]
-"""Findings and failures carry their item's id."""
+@dataclass(frozen=True)
+class _Batch:
+    """Descriptions that share a policy. Findings and failures carry their item's id."""
 
-_BATCH_ITEMS = 500
-_BATCH_CHARACTERS = 500_000
+    slots: list[ItemOrError]
+    policy: Policy
+
+    def __len__(self) -> int:
+        return len(self.slots)
 
 
-def build_checker(settings: Settings) -> Checker:
-    if settings.url:
-        from connote.linting.remote import RemoteChecker
-
-        return RemoteChecker(settings.url, revealed(settings.api_key))
-    engine = build_engine(settings)
-
-    async def locally(items: Sequence[Item], policy: Policy) -> list[CheckResult]:
-        return [await check(engine, items, policy)]
-
-    return locally
+async def _check_here(engine: Engine, batch: _Batch) -> list[CheckResult]:
+    return [await check(engine, usable(batch.slots), batch.policy)]
 
 
 class _Pending(NamedTuple):
@@ -50,9 +47,9 @@ class _Pending(NamedTuple):
 
 
 class CheckRun:
-    def __init__(self, checker: Checker, projects: Projects, reading: Reading, *, use_baselines: bool = True) -> None:
+    def __init__(self, settings: Settings, projects: Projects, reading: Reading, *, use_baselines: bool = True) -> None:
         self.checked_files: list[str] = []
-        self._checker = checker
+        self._settings = settings
         self._projects = projects
         self._reading = reading
         self._baseline = cache(lambda path: Baseline(path) if path and use_baselines else None)
@@ -63,10 +60,9 @@ class CheckRun:
         self._fails_the_policy = False
 
     def over(self, sources: Iterable[Source | FileFailure]) -> FileCheckResult:
-        for project, pending in groupby(self._descriptions(sources), key=lambda each: each.project):
-            waiting: dict[str, _Pending] = {}
-            for batch in windows(_as_slots(pending, waiting), max_items=_BATCH_ITEMS, max_characters=_BATCH_CHARACTERS):
-                self._check(batch, {slot.id: waiting.pop(slot.id) for slot in batch}, project)
+        sent: deque[tuple[_Batch, dict[str, _Pending]]] = deque()
+        for results in self._results(self._batches(sources, sent)):
+            self._gather(*sent.popleft(), results)
         severities = Counter(f"{finding.severity}s" for finding in self._findings)
         counts = {**self._counts, **severities, "files": len(self.checked_files), "failed": len(self._failures)}
         found = sorted(self._findings, key=lambda each: (each.path, each.line, each.column))
@@ -75,8 +71,26 @@ class CheckRun:
             findings=[each for each in found if each.severity != "note"],
             notes=[each for each in found if each.severity == "note"],
             summary=FileSummary(**counts),
-            failures=self._failures,
+            failures=sorted(self._failures, key=lambda each: (each.path, each.line or 0)),
         )
+
+    def _results(self, batches: Iterable[_Batch]) -> Iterator[list[CheckResult]]:
+        if not self._settings.url:
+            return Workers(self._settings).map(_check_here, batches)
+        from connote.linting.remote import RemoteChecker
+
+        checker = RemoteChecker(self._settings.url, revealed(self._settings.api_key))
+        return (wait_for(checker(usable(batch.slots), batch.policy)) for batch in batches)
+
+    def _batches(
+        self, sources: Iterable[Source | FileFailure], sent: deque[tuple[_Batch, dict[str, _Pending]]]
+    ) -> Iterator[_Batch]:
+        """Adds each batch to `sent`, with where its descriptions came from."""
+        for project, pending in groupby(self._descriptions(sources), key=lambda each: each.project):
+            waiting: dict[str, _Pending] = {}
+            for slots in batches_of(_as_slots(pending, waiting)):
+                sent.append((_Batch(slots, project.policy), {slot.id: waiting.pop(slot.id) for slot in slots}))
+                yield sent[-1][0]
 
     def _descriptions(self, sources: Iterable[Source | FileFailure]) -> Iterator[_Pending]:
         for source in sources:
@@ -93,9 +107,8 @@ class CheckRun:
             self._failures += document.failures
             yield from (_Pending(project, document, each) for each in document.descriptions if not each.is_blank)
 
-    def _check(self, batch: Sequence[ItemOrError], pending: dict[str, _Pending], project: Project) -> None:
-        results = wait_for(self._checker(usable(batch), project.policy))
-        failed = [slot for slot in batch if isinstance(slot, FailedItem)]
+    def _gather(self, batch: _Batch, pending: dict[str, _Pending], results: Iterable[CheckResult]) -> None:
+        failed = [slot for slot in batch.slots if isinstance(slot, FailedItem)]
         for result in results:
             failed += result.failures
             self._counts["descriptions"] += result.summary.descriptions

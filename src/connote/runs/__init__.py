@@ -1,1 +1,1 @@
-"""`connote compare`: did a describing model get worse between two runs over the same images?"""
+"""`report` and `compare`: what one run of a describing model signals, and how two runs differ."""

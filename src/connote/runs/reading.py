@@ -1,79 +1,144 @@
-"""Reads a run, and reduces each of its descriptions to what is compared."""
+"""Reads a run from a file or from a program's own records, and pairs two runs by image."""
 
-import re
-import sys
+import json
+import os
+import tempfile
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
+from connote.documents.formats import DocumentFormat
 from connote.documents.found import Description
 from connote.linting.config import Config
 from connote.linting.document import ID_FIELDS, Document, Reading, record_id
 from connote.linting.formats.text import counted, failure_line
 from connote.linting.paths import absolute
 from connote.linting.walking import Source
-from connote_core.checks import description as checked
-from connote_core.checks.checker import apply_rules
-from connote_core.checks.gender_words import gender_words
-from connote_core.checks.policy import Policy, plain_phrase
+from connote.runs.labels import as_label
 from connote_core.errors import InputError
-from connote_core.profiling.engine import Engine
+from connote_core.profiling.items import Input, Unreadable
 from connote_core.readers.decoding import STANDARD_INPUT
-from connote_core.types import Attribute, FailedItem, Target
+from connote_core.readers.inputs import Split
+from connote_core.types import Target
 
-_WORD = re.compile(r"[^\W\d]+")
-_FUNCTION_WORDS = re.compile(
-    "an?|and|are|as|at|be|by|for|from|has|have|in|is|its?|of|on|or|that|the|their|there|this|to|who|with"
-)
-# Enough to make one word of "skateboard" and "skateboarding".
-_STEM_LETTERS = 5
+RunSource = str | os.PathLike[str] | Iterable[Input]
+"""A file's path, or else strings or records."""
 
 
 @dataclass(frozen=True)
-class Run:
+class RunOptions:
+    warn: Callable[[str], None]
+    field: str | None = None
+    id_field: str | None = None
+    gender_field: str | None = None
+    format: DocumentFormat | None = None
+    encoding: str | None = None
+
+
+class Entry(NamedTuple):
+    """One description of a run."""
+
+    id: str
+    text: str
+    label: Target | None
+
+
+class Pairs(NamedTuple):
+    """Two runs' descriptions of the images that both have, in the same order."""
+
+    old: list[Entry]
+    new: list[Entry]
+    missing: list[str]
+    added: int
+
+
+def name_of(source: RunSource, otherwise: str) -> str:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else otherwise
+
+
+def read_entries(source: RunSource, options: RunOptions) -> Iterator[Entry | Unreadable]:
+    """A record that cannot be read is an `Unreadable` whose detail says where it is. A missing id is the position."""
+    run = _read(source, "the run", options)
+    yield from map(Unreadable, run.failures)
+    field = options.id_field or _id_field_of([run])
+    ids = run.ids(field) if field else [None] * len(run.descriptions)
+    yield from _entries(run, [id_ or str(place) for place, id_ in enumerate(ids)], options)
+
+
+def read_pairs(old: RunSource, new: RunSource, options: RunOptions) -> Pairs:
+    """A label in either run holds for both."""
+    runs = [_read(old, "the old run", options), _read(new, "the new run", options)]
+    for failure in (failure for run in runs for failure in run.failures):
+        raise InputError(failure)
+    if field := options.id_field or _id_field_of(runs):
+        ids = [_unique_ids(run, field) for run in runs]
+    else:
+        ids = [_positions(*runs)] * 2
+        options.warn("the descriptions have no ids, so they are paired by position")
+    before, after = ({each.id: each for each in _entries(*run, options)} for run in zip(runs, ids, strict=True))
+    # Sorted, so that the order of the files does not change the resamples.
+    if not (shared := sorted(before.keys() & after.keys())):
+        raise InputError(
+            f"{runs[0].name} and {runs[1].name} have no {field} in common; choose another field with --id-field"
+        )
+    labels = {id_: before[id_].label or after[id_].label for id_ in shared}
+    was, now = ([run[id_]._replace(label=labels[id_]) for id_ in shared] for run in (before, after))
+    return Pairs(was, now, [id_ for id_ in before if id_ not in after], len(after) - len(shared))
+
+
+@dataclass(frozen=True)
+class _Run:
     name: str
     descriptions: Sequence[Description]
+    failures: list[str]
 
     def ids(self, field: str) -> list[str | None]:
         return [record_id(description, field) for description in self.descriptions]
 
 
-@dataclass(frozen=True, slots=True)
-class Observation:
-    flagged: bool
-    genders: frozenset[Target]
-    """Those that the text states."""
-    attributes: int
-    """All that it gives, whether the policy counts their ratings or not."""
-    rated: Mapping[str, Attribute]
-    """Those whose ratings count, by their plain phrase."""
-    stems: frozenset[str]
-    """What it says besides gender. Only a text that states one needs them."""
-
-
-def read_run(name: str, config: Config, reading: Reading) -> Run:
-    try:
-        document = Document(Source(name, absolute(name), is_standard_input=name == STANDARD_INPUT), config, reading)
-    except InputError as error:
-        raise InputError(f"{name}: {error.detail}", code=error.code) from error
-    for failure in document.failures:
-        raise InputError(failure_line(failure))
-    if not document.descriptions:
+def _read(source: RunSource, otherwise: str, options: RunOptions) -> _Run:
+    name = name_of(source, otherwise)
+    with tempfile.TemporaryDirectory() as folder:
+        path = name
+        if not isinstance(source, str | os.PathLike):
+            path = str(Path(folder, "records.jsonl"))
+            records = (each if isinstance(each, Mapping) else {options.field or "text": each} for each in source)
+            Path(path).write_text("".join(json.dumps(each, default=str) + "\n" for each in records))
+        try:
+            document = Document(
+                Source(path, absolute(path), is_standard_input=path == STANDARD_INPUT),
+                Config(field=options.field, split=Split.LINE),
+                Reading(options.warn, options.format, options.encoding),
+            )
+        except InputError as error:
+            raise InputError(f"{name}: {error.detail}", code=error.code) from error
+    failures = [failure_line(each.model_copy(update={"path": name})) for each in document.failures]
+    if not (document.descriptions or failures):
         raise InputError(f"{name}: holds no descriptions")
-    return Run(name, document.descriptions)
+    return _Run(name, document.descriptions, failures)
 
 
-def by_position(old: Run, new: Run) -> tuple[dict[str, str], dict[str, str]]:
+def _entries(run: _Run, ids: Sequence[str], options: RunOptions) -> Iterator[Entry]:
+    for id_, each in zip(ids, run.descriptions, strict=True):
+        try:
+            label = as_label(record_id(each, options.gender_field)) if options.gender_field else None
+        except InputError as error:
+            raise InputError(f"{run.name}: id {id_}: {error.detail}") from error
+        yield Entry(id_, each.excerpt.text, label)
+
+
+def _positions(old: _Run, new: _Run) -> list[str]:
     if len(old.descriptions) != len(new.descriptions):  # One that is missing would shift all that follow it.
         raise InputError(
             f"{old.name} has {counted(len(old.descriptions), 'description')} and {new.name} has "
             f"{len(new.descriptions):,}, with no ids to pair them by; name the image's field with --id-field"
         )
-    before, after = ({str(n): each.excerpt.text for n, each in enumerate(run.descriptions)} for run in (old, new))
-    return before, after
+    return [str(place) for place in range(len(old.descriptions))]
 
 
-def id_field_of(runs: Sequence[Run]) -> str | None:
+def _id_field_of(runs: Sequence[_Run]) -> str | None:
     """The usual field that best tells images apart. A caption's own id may differ from run to run."""
     fields = [field for field in ("image_id", *ID_FIELDS) if any(any(run.ids(field)) for run in runs)]
     unique = (
@@ -82,7 +147,7 @@ def id_field_of(runs: Sequence[Run]) -> str | None:
     return next(unique, fields[0] if fields else None)
 
 
-def texts_by_id(run: Run, field: str) -> dict[str, str]:
+def _unique_ids(run: _Run, field: str) -> list[str]:
     ids = run.ids(field)
     if None in ids:
         raise InputError(f"{run.name}: description {ids.index(None) + 1} has no {field!r}; choose with --id-field")
@@ -92,26 +157,4 @@ def texts_by_id(run: Run, field: str) -> dict[str, str]:
             f"{run.name}: the {field} {commonest!r} is a duplicate, with {count} descriptions; "
             "name one text with --field, or another id with --id-field"
         )
-    return {str(id_): each.excerpt.text for id_, each in zip(ids, run.descriptions, strict=True)}
-
-
-async def observe(engine: Engine, name: str, texts: Mapping[str, str], policy: Policy) -> list[Observation]:
-    observations = []
-    async for profile in engine.profile_many([{"id": id_, "text": text} for id_, text in texts.items()]):
-        if isinstance(profile, FailedItem):
-            raise InputError(f"{name}: id {profile.id}: {profile.error.detail}", code=profile.error.code)
-        review = checked.Description(profile, texts[profile.id], policy)
-        genders = frozenset(word.gender for word in review.gender_words)
-        present = {(each.person, each.phrase) for each in profile.attributes if each.in_domain and not each.negated}
-        rated = {plain_phrase(each.phrase): each for each in profile.attributes if review.counts(each)}
-        stems = _stems(texts[profile.id]) if genders else frozenset()
-        observations.append(
-            Observation(any(f.severity != "note" for f in apply_rules(review)), genders, len(present), rated, stems)
-        )
-    return observations
-
-
-def _stems(text: str) -> frozenset[str]:
-    stating = {word.start for word in gender_words(text)}
-    words = (word[0].lower() for word in _WORD.finditer(text) if word.start() not in stating)
-    return frozenset(sys.intern(word[:_STEM_LETTERS]) for word in words if not _FUNCTION_WORDS.fullmatch(word))
+    return list(map(str, ids))
