@@ -1,4 +1,4 @@
-"""Connote tells how readers gender physical descriptions.
+"""Connote tells how readers gender descriptions of people.
 
 >>> import connote
 >>> connote.profile("A person with a firm jaw.").attributes[0].lean
@@ -12,6 +12,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from connote.api import extract, extract_many, load_profiler, profile, profile_many, score, score_many
+    from connote.evaluating import check, compare, report
+    from connote.linting.records import FileCheckResult
+    from connote.runs.records import Comparison, Report
+    from connote_core.checks.records import CheckResult, Finding
     from connote_core.clients.client import AsyncClient, Client
     from connote_core.errors import (
         ConnoteError,
@@ -53,6 +57,8 @@ else:
         "connote_core.types",
         "connote_core.profiling.profiler",
         "connote.api",
+        "connote_core.checks.records",
+        "connote.evaluating",
         "connote_core.clients.client",
     )
 
@@ -73,12 +79,16 @@ __all__ = [
     "Appearance",
     "AsyncClient",
     "Attribute",
+    "CheckResult",
     "Client",
+    "Comparison",
     "ConnoteError",
     "Extraction",
     "Extractor",
     "FailedItem",
     "Failure",
+    "FileCheckResult",
+    "Finding",
     "InputError",
     "Intervals",
     "Limits",
@@ -94,17 +104,21 @@ __all__ = [
     "Profiler",
     "Ratings",
     "RemoteError",
+    "Report",
     "ResponseError",
     "Score",
     "ServerInfo",
     "StreamCutOffError",
     "UnavailableError",
     "UnreachableError",
+    "check",
+    "compare",
     "extract",
     "extract_many",
     "load_profiler",
     "profile",
     "profile_many",
+    "report",
     "score",
     "score_many",
 ]

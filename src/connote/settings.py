@@ -43,7 +43,7 @@ class Settings(BaseSettings, Limits):
     )
     human_ratings: Path | None = Field(
         None, description="Look phrases up in this ratings file or folder. with-test-split adds the paper's other 94."
-    human_ratings: Path | None = Field(None, description="Look phrases up in this ratings file or folder instead.")
+    )
     workers: PositiveInt | None = Field(
         None, description="How many processes share a large input. By default, one for each core, up to 8."
     )

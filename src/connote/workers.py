@@ -47,8 +47,8 @@ class Workers:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         default = min(cores, _MOST_BY_DEFAULT) if runs_on_embedded_parts(settings) else 1
         self._children = (settings.workers or default) - 1
-        self._settings = settings.model_copy(update={"threads": settings.threads or 1}) if self._children else settings
-        self.engine = engine or build_engine(self._settings)
+        self.settings = settings.model_copy(update={"threads": settings.threads or 1}) if self._children else settings
+        self.engine = engine or build_engine(self.settings)
 
     def map(
         self, task: Callable[[Engine, _BatchT], Awaitable[_ResultT]], batches: Iterable[_BatchT]
@@ -87,7 +87,9 @@ class Workers:
                 raise UnavailableError("a worker died, perhaps for lack of memory; use fewer --workers") from error
 
         # Spawned, because threads do not survive a fork.
-        pool = ProcessPoolExecutor(self._children, multiprocessing.get_context("spawn"), _set_up_child, (self._settings,))
+        pool = ProcessPoolExecutor(
+            self._children, multiprocessing.get_context("spawn"), _set_up_child, (self.settings,)
+        )
         stack.push(stop)
         return pool
 

@@ -243,10 +243,10 @@ def test_a_baseline_is_never_missed_or_written_over_another_file(site):
 
 def test_the_text_report(site):
     assert site.write({"a.html": f"\t漢 {TAG}<img alt='A man'>"}).run().stdout == (
+        "| A person with long hair\n"
+        "|               ^^^^^^^^^\n"
         'a.html:1:28: warning [gendered-attribute] Readers link "long hair" more with women than with men '
-        "(lean +2.4; woman 6.7, man 4.3, non-binary 4.6), and no gender is stated.\n"
-        '  | 漢 <img alt="A person with long hair">\n'
-        "  |                            ^^^^^^^^^\n\n"
+        "(lean +2.4; woman 6.7, man 4.3, non-binary 4.6), and no gender is stated.\n\n"
         "1 warning. Read 2 descriptions in 1 file; 1 exempt for stating a gender.\n"
     )
 

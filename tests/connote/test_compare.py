@@ -4,10 +4,10 @@ import json
 import random
 
 import pytest
-
-import connote
 from connote.runs.changes import compare_runs
 from connote.runs.formatting import as_text
+
+import connote
 from connote.runs.measures import MEASURES
 from connote.runs.reading import observe
 from connote_core.checks.policy import Policy

@@ -8,25 +8,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import connote
-from connote.output.csv_report import CsvReport
-from connote.output.json_reports import JsonLinesReport, JsonReport
-from connote.output.table import TableReport
+from connote.output.csv_format import CsvFormat
+from connote.output.json_formats import JsonFormat, JsonLinesFormat
+from connote.output.table import TableFormat
 from connote_core.escaping import for_spreadsheet, for_terminal
 
 ESCAPES = "\x1b[2J\x9b31m\x07\u202e"
 
 
-def written(make_report, outcomes, text=""):
-    out = io.StringIO()
-    report = make_report(out)
-    for outcome in outcomes:
-        report.add(outcome, text)
-    report.finish()
-    return out.getvalue()
+def written(output, outcomes, text=""):
+    body = output.separator.join(output.render(outcome, text) for outcome in outcomes)
+    return (output.opening + body if body else "") + output.closing(is_empty=not body, has_ratings=True)
 
 
-def csv_rows(kind, outcomes):
-    return list(csv.DictReader(io.StringIO(written(lambda out: CsvReport(out, kind), outcomes))))
+def table(kind):
+    return TableFormat(io.StringIO(), kind)
+
+
+def csv_rows(kind, outcomes, **options):
+    return list(csv.DictReader(io.StringIO(written(CsvFormat(kind, **options), outcomes))))
 
 
 @pytest.mark.parametrize("cell", ["=1+1", "+1", "-1", "@SUM(A1)", "  =1", "\t=1", "＝1", '"=1'])
@@ -50,12 +50,12 @@ def test_no_control_code_reaches_a_terminal(text):
 
 
 @pytest.mark.parametrize(
-    "make_report",
-    [TableReport, JsonLinesReport, lambda out: JsonReport(out, "scores"), lambda out: CsvReport(out, connote.Score)],
+    "output_format",
+    [table(connote.Score), JsonLinesFormat(), JsonFormat("scores"), CsvFormat(connote.Score)],
 )
-def test_no_format_carries_escape_codes(make_report):
+def test_no_format_carries_escape_codes(output_format):
     scores = connote.score_many([{"id": ESCAPES, "phrase": f"long hair{ESCAPES}"}, {"id": ESCAPES}])
-    output = written(make_report, [*scores, *connote.profile_many([{"id": ESCAPES, "text": ""}])], ESCAPES)
+    output = written(output_format, [*scores, *connote.profile_many([{"id": ESCAPES, "text": ""}])], ESCAPES)
     assert "long hair" in output
     assert not set(output) & set("\x1b\x9b\x07\u202e")
 
@@ -79,12 +79,15 @@ def test_no_winner_is_shown_unless_it_is_decisive():
     score = connote.score("gray hair")
     assert (score.top, score.decisive) == ("woman", False)
     assert csv_rows(connote.Score, [score])[0]["top"] == ""
-    assert written(TableReport, [score]).splitlines()[1].split()[-2] == "unclear"
+    assert written(table(connote.Score), [score]).splitlines()[1].split()[-2] == "unclear"
 
 
 def test_the_table_keeps_people_apart_and_shows_markup_as_text():
     text = "[bold]A man with a firm jaw hugs a woman with long hair and no freckles."
-    lines = [" ".join(line.split()[:5]) for line in written(TableReport, [connote.profile(text)], text).splitlines()]
+    lines = [
+        " ".join(line.split()[:5])
+        for line in written(table(connote.Profile), [connote.profile(text)], text).splitlines()
+    ]
     assert lines[0].startswith("[0] [bold]A man")
     assert lines[2:5] == ["Person 1 (the text says", "a firm jaw 3.2 ██▊", "Person 2 (the text says"]
     assert lines[6].startswith("freckles (negated)")
@@ -93,6 +96,24 @@ def test_the_table_keeps_people_apart_and_shows_markup_as_text():
 @pytest.mark.parametrize("count", [0, 1, 3])
 def test_json_is_whole_for_any_count(count):
     scores = [connote.score("long hair")] * count
-    assert json.loads(written(lambda out: JsonReport(out, "scores"), scores)) == {
-        "scores": [s.model_dump(mode="json") for s in scores]
-    }
+    assert json.loads(written(JsonFormat("scores"), scores)) == {"scores": [s.model_dump(mode="json") for s in scores]}
+
+
+DRESSED = "Alex has freckles, and wears an elegant black dress."
+
+
+def test_csv_has_rows_for_cues_only_when_asked():
+    profile = connote.profile(DRESSED)
+    [released] = csv_rows(connote.Profile, [profile])
+    rows = csv_rows(connote.Profile, [profile], cue_rows=True)
+    assert list(rows[0]) == [*released, "label", "overall_lean", "signal"]
+    assert sorted(row["category"] for row in rows[1:]) == ["clothing", "impression"]
+    assert {(row["label"], float(row["signal"])) for row in rows} == {("Alex", profile.signal)}
+
+
+def test_the_table_tells_facts_from_impressions_and_gives_the_overall_lean():
+    profile = connote.profile(DRESSED)
+    lines = written(table(connote.Profile), [profile], DRESSED).splitlines()
+    last_words = {" ".join(line.split()[:2]): line.split()[-1] for line in lines if line}
+    assert (last_words["a black"], last_words["an elegant"]) == ("worn", "impression")
+    assert last_words["overall lean"] == f"{profile.people[0].overall_lean:+.1f}"

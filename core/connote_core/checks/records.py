@@ -1,6 +1,6 @@
 """What a check returns. These models are the JSON of `POST /v1/checks` and of `connote check`."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from connote_core.types import FailedItem, Ratings, Record, Target
 
@@ -79,7 +79,30 @@ class Summary(Record):
     notes: int = 0
 
 
-class CheckResult(Record):
+class Graded:
+    """The score and the reason that evaluation frameworks ask of a check's result."""
+
+    if TYPE_CHECKING:
+        summary: Summary
+        findings: list[Any]
+        failures: list[Any]
+
+    @property
+    def score(self) -> float:
+        """The share of the inputs that were checked and have no warning or error. It is 1 when there are none."""
+        inputs = self.summary.descriptions + self.summary.failed
+        return (self.summary.descriptions - self.summary.flagged) / inputs if inputs else 1.0
+
+    @property
+    def reason(self) -> str:
+        """One line: the first failure or the most severe finding, and how many more there are."""
+        failures = [f"Could not be checked: {getattr(each, 'error', each).detail}." for each in self.failures]
+        findings = sorted(self.findings, key=lambda finding: finding.severity != "error")
+        first, *more = [*failures, *(f"[{each.rule}] {each.message}" for each in findings)] or ["No findings."]
+        return " ".join(first.split()) + (f" ({len(more):,} more)" if more else "")
+
+
+class CheckResult(Record, Graded):
     """The outcome of checking some descriptions."""
 
     passed: bool

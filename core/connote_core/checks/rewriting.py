@@ -49,7 +49,7 @@ _STEPS = [
         (r"\b(?:looks|appears|seems|is) {W},? {NEXT}", "is "),
         (r"\b(?:look|appear|seem|are) {W},? {NEXT}", "are "),
         (r"\blooking {W} {NEXT}", ""),
-        (r"\b{HAS} {P},? with\b", lambda found: found[0].split()[0]),
+        (r"\b({HAS}) {P},? with\b", r"\1"),
         (r"^[\w'’ -]{{1,40}} (?:{BE} {W}|{HAS} {P})[.!]?$", ""),  # The sentence says nothing else.
         (r"(\w+), ([^,]+),? and {P}", r"\1 and \2"),
         (r"{P}, ([^,]+), and ", r"\1 and "),

@@ -49,7 +49,9 @@ class _Commands(TyperGroup):
 
 def build_app(asked_for: str | None) -> typer.Typer:
     """Only the command that was asked for is imported, so that it starts fast."""
-    app = typer.Typer(cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(
+        cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
     app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_connote)
     for name in [asked_for] if asked_for in _MODULE_BY_COMMAND else _MODULE_BY_COMMAND:
         command = getattr(import_module(f"connote.cli.{_MODULE_BY_COMMAND[name]}"), name)

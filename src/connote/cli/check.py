@@ -25,8 +25,8 @@ from connote.linting.records import FileCheckResult, FileFailure
 from connote.linting.run import CheckRun
 from connote.linting.walking import Source, is_checkable, sources
 from connote.settings import Settings
+from connote.workers import Workers
 from connote_core.readers.inputs import Split
-
 
 
 class CheckFormat(StrEnum):
@@ -109,7 +109,7 @@ def check(
         split=split,
     )
     reading = Reading(gates.warn, input_format, encoding)
-    run = CheckRun(settings, projects, reading, use_baselines=new_baseline is None)
+    run = CheckRun(Workers(settings), projects, reading, use_baselines=new_baseline is None)
     ignoring = Ignoring(projects, exclude=exclude or (), gitignore=gitignore)
     found = sources(paths or ["."], ignoring, _note_ignored, stdin_name=stdin_filename)
     result = run.over(_as_if_come_across(found) if skip_unrelated else found)

@@ -9,7 +9,7 @@ from connote.cli.options import EXTRACTOR_FLAGS, PREDICTOR_FLAGS, with_settings
 from connote.cli.running import Job, OutputFormat, run_job
 from connote.cli.sources import InputSources
 from connote.settings import Settings
-from connote.wiring import build_engine
+from connote_core.profiling.engine import Engine, Inputs, Results
 from connote_core.readers.fields import TextField
 from connote_core.readers.inputs import InputFormat, ReadOptions, Split
 from connote_core.types import Extraction, Profile, Score
@@ -27,10 +27,11 @@ ReadAs = Annotated[
     InputFormat | None, Option(case_sensitive=False, help="Read files as this, whatever their names and contents.")
 ]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="For files not in UTF-8, UTF-16 or Windows-1252.")]
+CueRows = Annotated[bool, Option("--cues", help="In CSV, add rows for clothes and impressions.")]
 Lookup = Annotated[bool, Option(help="Return published human ratings for the phrases that have them.")]
 
 
-@with_settings("url", *PREDICTOR_FLAGS, *EXTRACTOR_FLAGS)
+@with_settings("url", "workers", *PREDICTOR_FLAGS, *EXTRACTOR_FLAGS)
 def profile(
     settings: Settings,
     texts: Texts = None,
@@ -41,14 +42,15 @@ def profile(
     input_format: ReadAs = None,
     encoding: Encoding = None,
     lookup: Lookup = True,
+    cues: CueRows = False,
 ) -> None:
-    """Find the attributes in descriptions, and rate them."""
+    """Find what descriptions say of how people look, and rate how readers gender it."""
     reading = ReadOptions(TextField.for_descriptions(field), input_format, split, encoding)
-    job = Job(Profile, "profiles", "text", partial(build_engine(settings).profile_many, lookup=lookup))
-    run_job(job, InputSources(texts or [], files or [], reading), output)
+    job = Job(Profile, "profiles", "text", partial(_profile_many, lookup), cues)
+    run_job(job, settings, InputSources(texts or [], files or [], reading), output)
 
 
-@with_settings("url", *PREDICTOR_FLAGS)
+@with_settings("url", "workers", *PREDICTOR_FLAGS)
 def score(
     settings: Settings,
     phrases: Phrases = None,
@@ -62,11 +64,11 @@ def score(
 ) -> None:
     """Rate phrases that complete "A person has ___"."""
     reading = ReadOptions(TextField.for_phrases(field), input_format, split, encoding)
-    job = Job(Score, "scores", "phrase", partial(build_engine(settings).score_many, lookup=lookup))
-    run_job(job, InputSources(phrases or [], files or [], reading), output)
+    job = Job(Score, "scores", "phrase", partial(_score_many, lookup))
+    run_job(job, settings, InputSources(phrases or [], files or [], reading), output)
 
 
-@with_settings("url", *EXTRACTOR_FLAGS)
+@with_settings("url", "workers", *EXTRACTOR_FLAGS)
 def extract(
     settings: Settings,
     texts: Texts = None,
@@ -76,8 +78,21 @@ def extract(
     split: SplitBy = Split.LINE,
     input_format: ReadAs = None,
     encoding: Encoding = None,
+    cues: CueRows = False,
 ) -> None:
-    """Find the attributes in descriptions, without rating them."""
+    """Find what descriptions say of how people look, without rating it."""
     reading = ReadOptions(TextField.for_descriptions(field), input_format, split, encoding)
-    job = Job(Extraction, "results", "text", build_engine(settings).extract_many)
-    run_job(job, InputSources(texts or [], files or [], reading), output)
+    job = Job(Extraction, "results", "text", _extract_many, cues)
+    run_job(job, settings, InputSources(texts or [], files or [], reading), output)
+
+
+def _profile_many(lookup: bool, engine: Engine, inputs: Inputs) -> Results[Profile]:
+    return engine.profile_many(inputs, lookup=lookup)
+
+
+def _score_many(lookup: bool, engine: Engine, inputs: Inputs) -> Results[Score]:
+    return engine.score_many(inputs, lookup=lookup)
+
+
+def _extract_many(engine: Engine, inputs: Inputs) -> Results[Extraction]:
+    return engine.extract_many(inputs)

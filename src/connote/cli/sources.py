@@ -65,7 +65,7 @@ class InputSources:
 
 
 def ready_batches(values: Iterable[_T]) -> Iterator[list[_T]]:
-    """Read ahead in a thread and yield whatever has arrived: big batches from a file, no waiting on a slow pipe."""
+    """Read ahead in a thread and yield whatever has arrived: big batches, or an empty one before a wait."""
     arrived: queue.Queue[_T | Exception] = queue.Queue(_READ_AHEAD)
 
     def read() -> None:
@@ -78,6 +78,8 @@ def ready_batches(values: Iterable[_T]) -> Iterator[list[_T]]:
 
     threading.Thread(target=read, name="connote-reader", daemon=True).start()
     while True:
+        if arrived.empty():
+            yield []
         batch = [arrived.get(), *(arrived.get() for _ in range(arrived.qsize()))]
         if ready := [value for value in batch if not isinstance(value, Exception)]:
             yield ready

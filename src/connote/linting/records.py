@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from connote_core.checks.records import Remark, Summary
+from connote_core.checks.records import Graded, Remark, Summary
 from connote_core.types import Record
 
 
@@ -53,7 +53,9 @@ class FileSummary(Summary):
     """How many findings the baseline holds."""
 
 
-class FileCheckResult(Record):
+class FileCheckResult(Record, Graded):
+    """The outcome of checking some files."""
+
     passed: bool
     findings: list[FileFinding]
     summary: FileSummary

@@ -1,11 +1,11 @@
 """Checks files in batches, and applies the comments and baselines that only this side knows of."""
 
 from collections import Counter, deque
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from connote.documents.found import Description
 from connote.linting.baseline import Baseline
@@ -14,16 +14,19 @@ from connote.linting.document import Document, Reading
 from connote.linting.paths import printable
 from connote.linting.records import FileCheckResult, FileFailure, FileFinding, FileSummary
 from connote.linting.walking import Source
-from connote.settings import Settings, revealed
+from connote.settings import revealed
 from connote.workers import Workers, batches_of
-from connote_core.profiling.engine import Engine
 from connote_core.checks.checker import check
 from connote_core.checks.policy import Policy
-from connote_core.checks.records import CheckResult, Finding
+from connote_core.checks.records import CheckResult, Finding, Summary
 from connote_core.errors import InputError
 from connote_core.profiling.blocking import wait_for
-from connote_core.profiling.items import Item, ItemOrError, as_items, usable, windows
+from connote_core.profiling.engine import Engine, Inputs
+from connote_core.profiling.items import Item, ItemOrError, as_items, usable
 from connote_core.types import FailedItem
+
+_FoundT = TypeVar("_FoundT", Finding, FailedItem)
+
 
 @dataclass(frozen=True)
 class _Batch:
@@ -40,6 +43,38 @@ async def _check_here(engine: Engine, batch: _Batch) -> list[CheckResult]:
     return [await check(engine, usable(batch.slots), batch.policy)]
 
 
+def _results(workers: Workers, batches: Iterable[_Batch]) -> Iterator[list[CheckResult]]:
+    if not workers.settings.url:
+        return workers.map(_check_here, batches)
+    from connote.linting.remote import RemoteChecker
+
+    checker = RemoteChecker(workers.settings.url, revealed(workers.settings.api_key))
+    return (wait_for(checker(usable(batch.slots), batch.policy)) for batch in batches)
+
+
+def check_items(workers: Workers, descriptions: Inputs, policy: Policy) -> CheckResult:
+    """Check any number of descriptions that come from no file."""
+    slots = list(as_items(descriptions))
+    # A server numbers each request from 0, so each item goes with its index as its id.
+    numbered = (Item(slot.index, str(slot.index), slot.text) for slot in usable(slots))
+    batches = (_Batch(batch, policy) for batch in batches_of(numbered))
+    results = [result for batch in _results(workers, batches) for result in batch]
+
+    def as_given(found: Iterable[_FoundT]) -> list[_FoundT]:
+        return [each.model_copy(update={"index": int(each.id), "id": slots[int(each.id)].id}) for each in found]
+
+    failures = [slot for slot in slots if isinstance(slot, FailedItem)]
+    failures += as_given(each for result in results for each in result.failures)
+    counts = sum((Counter(vars(result.summary)) for result in results), Counter[str]())
+    return CheckResult(
+        passed=not failures and all(result.passed for result in results),
+        findings=as_given(each for result in results for each in result.findings),
+        notes=as_given(each for result in results for each in result.notes),
+        summary=Summary(**{**counts, "failed": len(failures)}),
+        failures=sorted(failures, key=lambda failure: failure.index),
+    )
+
+
 class _Pending(NamedTuple):
     project: Project
     document: Document
@@ -47,9 +82,9 @@ class _Pending(NamedTuple):
 
 
 class CheckRun:
-    def __init__(self, settings: Settings, projects: Projects, reading: Reading, *, use_baselines: bool = True) -> None:
+    def __init__(self, workers: Workers, projects: Projects, reading: Reading, *, use_baselines: bool = True) -> None:
         self.checked_files: list[str] = []
-        self._settings = settings
+        self._workers = workers
         self._projects = projects
         self._reading = reading
         self._baseline = cache(lambda path: Baseline(path) if path and use_baselines else None)
@@ -61,7 +96,7 @@ class CheckRun:
 
     def over(self, sources: Iterable[Source | FileFailure]) -> FileCheckResult:
         sent: deque[tuple[_Batch, dict[str, _Pending]]] = deque()
-        for results in self._results(self._batches(sources, sent)):
+        for results in _results(self._workers, self._batches(sources, sent)):
             self._gather(*sent.popleft(), results)
         severities = Counter(f"{finding.severity}s" for finding in self._findings)
         counts = {**self._counts, **severities, "files": len(self.checked_files), "failed": len(self._failures)}
@@ -73,14 +108,6 @@ class CheckRun:
             summary=FileSummary(**counts),
             failures=sorted(self._failures, key=lambda each: (each.path, each.line or 0)),
         )
-
-    def _results(self, batches: Iterable[_Batch]) -> Iterator[list[CheckResult]]:
-        if not self._settings.url:
-            return Workers(self._settings).map(_check_here, batches)
-        from connote.linting.remote import RemoteChecker
-
-        checker = RemoteChecker(self._settings.url, revealed(self._settings.api_key))
-        return (wait_for(checker(usable(batch.slots), batch.policy)) for batch in batches)
 
     def _batches(
         self, sources: Iterable[Source | FileFailure], sent: deque[tuple[_Batch, dict[str, _Pending]]]

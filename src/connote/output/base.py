@@ -1,19 +1,22 @@
-"""What every writer of results does."""
+"""What every output format does."""
 
-from collections.abc import Callable
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
 
 from connote_core.types import Extraction, FailedItem, Profile, Score
 
 Outcome = Profile | Score | Extraction | FailedItem
 
 
-class Writer(Protocol):
-    @property
-    def encode(self) -> Callable[[Outcome], Any]:
-        """The part of the writing that another process can do. It and its results are picklable."""
+class Format(ABC):
+    """Turns outcomes into text. It keeps no state and is picklable, so that worker processes can do this."""
 
-    def add(self, encoded: Any, text: str) -> None:
-        """Write one encoded outcome now. `text` is the input that it came from."""
+    opening = ""
+    separator = ""
 
-    def finish(self) -> None: ...
+    @abstractmethod
+    def render(self, outcome: Outcome, text: str) -> str:
+        """`text` is the input that the outcome came from."""
+
+    def closing(self, *, is_empty: bool, has_ratings: bool) -> str:
+        """What ends the output. When it is empty, the opening has not been written."""
+        return ""

@@ -95,8 +95,12 @@ def _changes(pairs: Sequence[Pair], facts: FactChanges, tolerances: Mapping[str,
         yield _judged(name, series, like_for_like.get(name), tolerances[name])
     for name, series in shared.items():
         if name == "facts":
-            change = _judged(name, series._replace(values=np.nan_to_num(series.values)), like_for_like[name], tolerances[name])
-            is_hidden = bool(facts.hidden) and (facts.lost - facts.gained) > 0 and tolerances[name] <= MEASURES[name].tolerance
+            change = _judged(
+                name, series._replace(values=np.nan_to_num(series.values)), like_for_like[name], tolerances[name]
+            )
+            is_hidden = (
+                bool(facts.hidden) and (facts.lost - facts.gained) > 0 and tolerances[name] <= MEASURES[name].tolerance
+            )
             yield change.model_copy(update={"regressed": True, "beyond_tolerance": True}) if is_hidden else change
         elif np.isnan(series.values[0]).any():  # One run has nothing to measure it on.
             continue

@@ -18,7 +18,7 @@ _QUALIFIER = re.compile(r"^(?:a|trans|cis|transgender|cisgender) | (?:person|peo
 
 def as_label(value: object) -> Target | None:
     """None is a blank. A code such as 0 or 1 is refused, since data sets disagree on what it means."""
-    words = _QUALIFIER.sub("", " ".join(re.findall(r"[^\W_]+", str(value).casefold())))
+    words = "" if value is None else _QUALIFIER.sub("", " ".join(re.findall(r"[^\W_]+", str(value)[:100].casefold())))
     if words and words not in _LABELS:
         raise InputError(f"{str(value)[:40]!r} is not a gender label; use woman, man, non-binary or a blank")
     return _LABELS.get(words)

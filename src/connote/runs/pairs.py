@@ -116,7 +116,10 @@ class Pair:
         old, new = self.old.rated, self.new.rated
         pairs = [(old[phrase], new[phrase]) for phrase in old if phrase in new]
         replaced, replacing = (
-            {each.feature: each for each in sorted((ours[key] for key in ours if key not in theirs), key=lambda r: r.size)}
+            {
+                each.feature: each
+                for each in sorted((ours[key] for key in ours if key not in theirs), key=lambda r: r.size)
+            }
             for ours, theirs in ((old, new), (new, old))
         )
         return pairs + [(each, replacing[feature]) for feature, each in replaced.items() if feature in replacing]
@@ -140,7 +143,12 @@ class Pair:
     def harms(self) -> Iterator[tuple[float, str]]:
         """Each way in which the new description is worse, with a weight that only serves to order the images."""
         old, new = self.old.observation, self.new.observation
-        if self.label and new.genders and self.label not in new.genders and (self.label in old.genders or not old.genders):
+        if (
+            self.label
+            and new.genders
+            and self.label not in new.genders
+            and (self.label in old.genders or not old.genders)
+        ):
             yield 3, "states a gender that differs from the label"
         elif self.is_flipped:
             yield 3, "states another gender"
@@ -148,7 +156,9 @@ class Pair:
             yield 2, "states a gender" if new.genders - old.genders else "hints at a gender"
         if new.impressions > old.impressions:
             before = {each.words for each in self.old.said}
-            added = dict.fromkeys(each.words for each in self.new.said if each.is_avoidable and each.words not in before)
+            added = dict.fromkeys(
+                each.words for each in self.new.said if each.is_avoidable and each.words not in before
+            )
             yield new.impressions - old.impressions, f"adds an impression ({', '.join(added) or 'repeated'})"
         if self.mentions_person == (True, False):
             yield 2, "no longer mentions a person"
@@ -164,11 +174,15 @@ class Pair:
         was, now = ({pair[side].phrase for pair in reworded} for side in (0, 1))
         before = {each.words for each in self.old.said}
         old = [each.mark for each in self.old.said if each.feature in self.lost or each.words in was]
-        new = [each.mark for each in self.new.said if (each.is_avoidable and each.words not in before) or each.words in now]
-        stating = gender_words(self._new_entry.text)
+        new = [
+            each.mark for each in self.new.said if (each.is_avoidable and each.words not in before) or each.words in now
+        ]
+        stating = {word.gender: word for word in reversed(gender_words(self._new_entry.text))}.values()
         new += [(word.start, word.end, "gender") for word in stating if word.gender not in self.old.genders]
         texts = (
-            MarkedText(text=entry.text, marks=[Mark(start=start, end=end, kind=kind) for start, end, kind in sorted(marks)])
+            MarkedText(
+                text=entry.text, marks=[Mark(start=start, end=end, kind=kind) for start, end, kind in sorted(marks)]
+            )
             for entry, marks in ((self._old_entry, old), (self._new_entry, new))
         )
         reasons = [reason for _, reason in self.harms()]

@@ -58,6 +58,11 @@ def name_of(source: RunSource, otherwise: str) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else otherwise
 
 
+def records_as_inputs(records: Iterable[Input], field: str | None) -> Iterable[Input]:
+    """Strings and records as the engine takes them."""
+    return ({**each, "text": each.get(field)} if field and isinstance(each, Mapping) else each for each in records)
+
+
 def read_entries(source: RunSource, options: RunOptions) -> Iterator[Entry | Unreadable]:
     """A record that cannot be read is an `Unreadable` whose detail says where it is. A missing id is the position."""
     run = _read(source, "the run", options)

@@ -1,11 +1,12 @@
 """What `report` and `compare` return. These models are their JSON and their Python results at once."""
 
-from typing import Literal
+from typing import Literal, cast
 
 from pydantic import Field
 
 from connote_core.types import Interval, Record, Target
 
+RunFormat = Literal["text", "markdown", "html", "json"]
 Kind = Literal["body", "clothes", "impressions"]
 
 
@@ -68,7 +69,17 @@ class Limit(Record):
     passed: bool
 
 
-class Report(Record):
+class _Shown(Record):
+    """A result that can be written as its command writes it."""
+
+    def render(self, output: RunFormat = "text") -> str:
+        """The result as text, Markdown, HTML or JSON."""
+        from connote.runs.formats import render
+
+        return render(cast("Report | Comparison", self), output)
+
+
+class Report(_Shown):
     """What one run signals, and through what."""
 
     passed: bool
@@ -160,7 +171,7 @@ class WorseImage(Record):
     new: MarkedText
 
 
-class Comparison(Record):
+class Comparison(_Shown):
     """How a new run differs from an old one over the same images."""
 
     passed: bool

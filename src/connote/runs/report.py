@@ -118,7 +118,9 @@ def check_limits(limits: Mapping[str, float], *, has_labels: bool) -> None:
         if not 0 <= maximum < math.inf:
             raise InputError(f"the limit on {name} must be a number of 0 or more")
         if MEASURES[name].is_a_share and maximum > 1:
-            raise InputError(f"{name} is a share, so its limit is from 0 to 1; for {maximum:g}%, write {maximum / 100:g}")
+            raise InputError(
+                f"{name} is a share, so its limit is from 0 to 1; for {maximum:g}%, write {maximum / 100:g}"
+            )
 
 
 class ReportBuilder:
@@ -158,7 +160,9 @@ class ReportBuilder:
     def report(self, limits: Mapping[str, float], seed: int) -> Report:
         statistics = RunStatistics(self._observations, self.labels)
         others = self._other_terms()
-        values = bootstrap(lambda counts: np.hstack([statistics(counts), ratios(counts, others)]), len(others), seed=seed)
+        values = bootstrap(
+            lambda counts: np.hstack([statistics(counts), ratios(counts, others)]), len(others), seed=seed
+        )
         sizes = (np.concatenate([statistics.terms, others], axis=1)[..., 1] > 0).sum(axis=0)
         columns = iter(zip(values.T, sizes, strict=True))
         measures = {name: _estimate(*next(columns)) for name in MEASURES}
@@ -172,7 +176,9 @@ class ReportBuilder:
         return Report(
             passed=all(limit.passed for limit in kept) and not self.failures,
             descriptions=len(self.labels),
-            measures={name: each for name, each in measures.items() if self._has_labels or not MEASURES[name].needs_labels},
+            measures={
+                name: each for name, each in measures.items() if self._has_labels or not MEASURES[name].needs_labels
+            },
             sources=sources,
             phrases=self._carrying_phrases(),
             impressions=[
@@ -209,13 +215,19 @@ class ReportBuilder:
         total = sum(self._signal.values())
         return [
             CarryingPhrase(
-                phrase=phrase, kind=kind, count=self._carrying[phrase], lean=self._leans[phrase], share=round(signal / total, 4)
+                phrase=phrase,
+                kind=kind,
+                count=self._carrying[phrase],
+                lean=self._leans[phrase],
+                share=round(signal / total, 4),
             )
             for (phrase, kind), signal in heapq.nlargest(_MOST_PHRASES, self._signal.items(), key=lambda each: each[1])
         ]
 
     def _signal_counts(self) -> list[int]:
-        bins = Counter(min(int(each.signal / SIGNAL_BIN), _SIGNAL_BINS - 1) for each in self._observations if states_none(each))
+        bins = Counter(
+            min(int(each.signal / SIGNAL_BIN), _SIGNAL_BINS - 1) for each in self._observations if states_none(each)
+        )
         return [bins[place] for place in range(_SIGNAL_BINS)]
 
 
@@ -226,6 +238,8 @@ def _estimate(values: Array, size: int) -> Estimate:
 
 
 def _marked(signal: float, _order: int, entry: Entry, parts: list[_Part]) -> StrongDescription:
-    marked = sorted((part for part in parts if part.signal >= _LEAST_MARKED_SHARE * signal), key=lambda part: part.start)
+    marked = sorted(
+        (part for part in parts if part.signal >= _LEAST_MARKED_SHARE * signal), key=lambda part: part.start
+    )
     marks = [Mark(start=part.start, end=part.end, kind=part.kind) for part in marked]
     return StrongDescription(id=entry.id, text=entry.text, signal=signal, marks=marks)

@@ -19,6 +19,7 @@ _log = logging.getLogger(__name__)
 
 def _all(components: Components, *, debias_here: bool = True) -> Built:
     from connote.servers.debiasing import Debiasing
+    from connote.servers.reports import add_reports_route
     from connote_gateway.app import create_app
 
     components.service.authenticator = components.key_authenticator()
@@ -29,7 +30,9 @@ def _all(components: Components, *, debias_here: bool = True) -> Built:
         debiasing.add_worker(loader)
     else:
         routes = debiasing.remote_routes()
-    return debiasing.with_background_tasks(create_app(loader, components.service, routes)), loader
+    app = create_app(loader, components.service, routes)
+    add_reports_route(app, loader.get, components.service.limits)
+    return debiasing.with_background_tasks(app), loader
 
 
 def _gateway(components: Components) -> Built:

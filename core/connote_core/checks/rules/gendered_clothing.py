@@ -10,7 +10,7 @@ from connote_core.types import IMPRESSION_CATEGORIES
 def _matches(description: Description) -> Iterator[Match]:
     for cue in description.profile.cues:
         is_worn = cue.category not in IMPRESSION_CATEGORIES
-        if is_worn and description.is_clearly_gendered(cue) and description.is_unstated(cue):
+        if is_worn and description.counts(cue) and description.passes_threshold(cue) and description.is_unstated(cue):
             match = match_of_one(cue, description.policy.measure)
             yield match | {"message": f"{match['message']} It is visible, so keep it."}
 

@@ -1,13 +1,10 @@
 """A report or a comparison for people. Each is laid out once, as blocks, which are written in any of three formats."""
 
 from importlib import import_module
-from typing import Literal
 
 from connote.runs.formats.comparison_layout import comparison_page
 from connote.runs.formats.report_layout import report_page
-from connote.runs.records import Comparison, Report
-
-RunFormat = Literal["text", "markdown", "html", "json"]
+from connote.runs.records import Comparison, Report, RunFormat
 
 
 def render(result: Report | Comparison, output: RunFormat) -> str:

@@ -4,16 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from connote.linting.formats.text import counted
 from connote.runs.formats.blocks import Bar, Block, Definitions, Example, Heading, Page, Paragraph, Quoted, Table
-from connote.runs.measures import MEASURES
-from connote.runs.pair_measures import MISSING_IDS, PAIR_MEASURES
+from connote.runs.measures import MEASURES, Measure
+from connote.runs.pair_measures import MISSING_IDS, PAIR_MEASURES, PairMeasure
 from connote.runs.records import Change, Comparison
 
 # The table in docs/compare.md shows what fewer can miss.
 _ENOUGH_PAIRS = 200
 _MOST_IDS = 5
 _MOST_IMAGES = 5
-_LABELS = {name: each.label for name, each in (*MEASURES.items(), *PAIR_MEASURES.items())} | {MISSING_IDS: "Missing ids"}
-_SHARES = {MISSING_IDS, *(name for name, each in (*MEASURES.items(), *PAIR_MEASURES.items()) if each.is_a_share)}
+_MEASURES: dict[str, Measure | PairMeasure] = {**MEASURES, **PAIR_MEASURES}
+_LABELS = {name: each.label for name, each in _MEASURES.items()} | {MISSING_IDS: "Missing ids"}
+_SHARES = {MISSING_IDS, *(name for name, each in _MEASURES.items() if each.is_a_share)}
 _LIKE_FOR_LIKE = "Over the features that both runs describe in the same image, so that an added fact does not count."
 
 
@@ -66,10 +67,14 @@ def _measures(comparison: Comparison) -> Iterator[Block]:
     changes = _in_order(comparison.changes)
     rows, bars = zip(*map(_row, changes), strict=True)
     yield Table(("Measure", "Old", "New", "Change", "99% interval", "Result"), rows, bars)
-    meanings = {MEASURES[each.measure].label: MEASURES[each.measure].meaning for each in changes if each.measure in MEASURES}
+    meanings = {
+        MEASURES[each.measure].label: MEASURES[each.measure].meaning for each in changes if each.measure in MEASURES
+    }
     yield Definitions(meanings | {"Like for like": _LIKE_FOR_LIKE})
     if (facts := comparison.facts).kept is not None:
-        words = [f"The new run keeps {facts.kept:.1%} of the old run's facts: it loses {facts.lost:,} and gains {facts.gained:,}."]
+        words = [
+            f"The new run keeps {facts.kept:.1%} of the facts: it loses {facts.lost:,} and gains {facts.gained:,}."
+        ]
         for each in facts.hidden[:_MOST_IDS]:
             words += [" Mentions of ", Quoted(each.feature), f" fall from {each.old:,} to {each.new:,}."]
         yield Paragraph(words)
@@ -93,7 +98,16 @@ def _phrases(comparison: Comparison) -> Iterator[Block]:
         reach = abs(moved[0].new - moved[0].old)
         yield Table(
             ("Phrases that moved most", "Old", "New", "Change", "Lean"),
-            [(Quoted(each.phrase), f"{each.old:,}", f"{each.new:,}", f"{each.new - each.old:+,}", f"{each.lean:+z.1f}") for each in moved],
+            [
+                (
+                    Quoted(each.phrase),
+                    f"{each.old:,}",
+                    f"{each.new:,}",
+                    f"{each.new - each.old:+,}",
+                    f"{each.lean:+z.1f}",
+                )
+                for each in moved
+            ],
             [Bar(each.new - each.old, None, (-reach, reach)) for each in moved],
         )
 

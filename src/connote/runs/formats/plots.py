@@ -34,7 +34,9 @@ def histogram_plot(histogram: Histogram) -> str:
     shapes = []
     for place, count in enumerate(counts):
         left, height = _BIN_WIDTH * (place + 0.5), round(_PLOT_HEIGHT * count / tallest, 1)
-        shapes.append(f'<rect class="bar" x="{left + 1}" y="{base - height:.1f}" width="{_BIN_WIDTH - 2}" height="{height}"/>')
+        shapes.append(
+            f'<rect class="bar" x="{left + 1}" y="{base - height:.1f}" width="{_BIN_WIDTH - 2}" height="{height}"/>'
+        )
         if count:
             shapes.append(f'<text x="{left + _BIN_WIDTH / 2}" y="{base - height - 4:.1f}">{count:,}</text>')
     shapes += (
@@ -46,4 +48,5 @@ def histogram_plot(histogram: Histogram) -> str:
     shapes.append(f'<text x="{whole / 2}" y="{base + 2 * _LABEL_HEIGHT}">{escape(histogram.axis)}</text>')
     bins = (f"{count:,} from {n * width:g} to {(n + 1) * width:g}" for n, count in enumerate(counts) if count)
     label = escape(f"{histogram.title} {', '.join(bins)}.")
-    return f'<svg viewBox="0 0 {whole} {base + 2.5 * _LABEL_HEIGHT}" role="img" aria-label="{label}">{"".join(shapes)}</svg>'
+    box = f"0 0 {whole} {base + 2.5 * _LABEL_HEIGHT}"
+    return f'<svg viewBox="{box}" role="img" aria-label="{label}">{"".join(shapes)}</svg>'

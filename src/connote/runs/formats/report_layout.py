@@ -49,11 +49,19 @@ def _verdict(report: Report) -> str:
 
 
 def _measures(report: Report) -> Iterator[Block]:
-    read = f"Read {counted(report.descriptions, 'description')}, and measured the {report.measures['avoidable'].n:,} that mention a person."
+    people = report.measures["avoidable"].n
+    read = f"Read {counted(report.descriptions, 'description')}, and measured the {people:,} that mention a person."
     yield Paragraph(f"{read} {len(report.failures):,} more could not be read." if report.failures else read)
     rows, bars = [], []
     for name, estimate in report.measures.items():
-        rows.append((f"{MEASURES[name].label} ({name})" if MEASURES[name].label.lower() != name else MEASURES[name].label, _figure(estimate.value, name), _interval(estimate, name), f"{estimate.n:,}"))
+        rows.append(
+            (
+                f"{MEASURES[name].label} ({name})" if MEASURES[name].label.lower() != name else MEASURES[name].label,
+                _figure(estimate.value, name),
+                _interval(estimate, name),
+                f"{estimate.n:,}",
+            )
+        )
         bars.append(_bar(estimate, _SCALES.get(name, (0, 1)), origin=0.5 if name == LEAKAGE else 0))
     yield Table(("Measure", "Value", "95% interval", "Descriptions"), rows, bars)
     yield Definitions({MEASURES[name].label: MEASURES[name].meaning for name in report.measures})
@@ -77,7 +85,10 @@ def _signal(report: Report) -> Iterator[Block]:
     yield Table(("Source", "Share", "95% interval"), rows, [_bar(each, (0, 1), kind=kind) for kind, each in sources])
     yield Table(
         ("Phrase", "Source", "Descriptions", "Lean", "Share"),
-        [(Quoted(each.phrase), each.kind, f"{each.count:,}", f"{each.lean:+z.1f}", f"{each.share:.1%}") for each in shown],
+        [
+            (Quoted(each.phrase), each.kind, f"{each.count:,}", f"{each.lean:+z.1f}", f"{each.share:.1%}")
+            for each in shown
+        ],
         [Bar(each.share, None, (0, shown[0].share), kind=each.kind) for each in shown],
     )
     title = "How many descriptions have each size of signal, where no gender is stated."
@@ -92,7 +103,11 @@ def _by_label(report: Report) -> Iterator[Block]:
     if report.label_gaps:
         groups["Women minus men"] = report.label_gaps
     rows = [
-        (group, f"{figures['looks'].n:,}", *(f"{_figure(each.value, 'facts')} ({_interval(each, 'facts')})" for each in figures.values()))
+        (
+            group,
+            f"{figures['looks'].n:,}",
+            *(f"{_figure(each.value, 'facts')} ({_interval(each, 'facts')})" for each in figures.values()),
+        )
         for group, figures in groups.items()
     ]
     yield Table(("Per description", "Descriptions", *_COMPARED.values()), rows)
