@@ -9,6 +9,10 @@ _NOTHING = {name: [] for name in ("evidence", "candidates", "demonstrations", "n
 RESULT = RunResult(prompt="Be fair.", verdict="worse", spec=SPEC, target_model="m", reference_model=None, **_NOTHING)
 
 
+def result_with(prompt, verdict):
+    return RESULT.model_copy(update={"prompt": prompt, "verdict": verdict})
+
+
 async def added(storage, owner="ann", holder=None, cap=50):
     job = StoredJob.new(owner, "fair", "small")
     await storage.jobs.add(job, SPEC, cap)

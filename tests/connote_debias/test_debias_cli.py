@@ -99,6 +99,12 @@ def test_users_items_and_replies_cannot_act_on_the_terminal_and_are_exported_unc
         (["run", "URLS", "--samples", "0"], "samples: Input should be greater than or equal to 1"),
         (["run", "URLS", "--max-calls", "5"], "could need 972 calls"),
         (["run", "URLS"], "no answer from http://127.0.0.1"),
+        (["run", "URLS", "--images", "."], "--images needs --instruction"),
+        (
+            ["run", "URLS", "--images", ".", "--instruction", "Describe."],
+            "needs readable images of 4 scenes, and has 0",
+        ),
+        (["eval", "--fail-on", "worse"], "--fail-on judges a prompt"),
         (["eval", "absent"], "no prompt is named absent"),
     ],
 )

@@ -105,6 +105,17 @@ def test_a_job_and_its_follower_ride_out_a_restart_of_redis(started, redis, llm,
     assert len(server.events("jobs and prompts are unavailable")) == 1
 
 
+def test_the_gateway_waits_for_a_frozen_redis_only_once(started, redis, env):
+    [debias] = started(Server("debias", env=env | {"CONNOTE_JOBS_REDIS_URL": redis.url}))
+    [gateway] = started(Server(env={"CONNOTE_DEBIAS_URL": debias.url}))
+    with client(gateway) as http:
+        assert http.get(JOBS).status_code == 200
+        redis.popen.send_signal(signal.SIGSTOP)
+        assert problem(http.get(JOBS)) == (503, "unavailable")
+    # Each call waits for up to 4 seconds, so a second would break the promise of 5.
+    assert debias.metric("connote_errors_total", code="unavailable") == 1
+
+
 def test_without_redis_a_job_resumes_after_a_restart(started, llm, env):
     [server] = started(Server(env=env | SHORT_LEASE))
     with client(server) as http:

@@ -161,3 +161,14 @@ def test_the_documented_files_can_be_read(tmp_path):
         (tmp_path / language).write_text(text)
     assert list(read_endpoints(tmp_path / "toml")) == ["ours", "big"]
     assert [len(pair.items) for pair in custom(read_items(tmp_path / "json")).pairs] == [3, 2]
+
+
+def test_an_image_among_items_is_an_error_and_other_unknown_keys_a_warning(tmp_path, caplog):
+    (path := tmp_path / "items.jsonl").write_text(
+        '{"text": "A", "question": "B", "choices": [], "answer": "C", "note": 1}'
+    )
+    assert read_items(path) == [CustomItem(text="A", question="B", answer="C")]
+    assert "ignoring the keys 'note';" in caplog.text
+    path.write_text('{"text": "A", "question": "B", "answer": "C", "image": "a.png"}')
+    with pytest.raises(InputError, match=r"line 1: .*use --images"):
+        read_items(path)

@@ -25,6 +25,7 @@ from tests.connote_debias.serving import (
     submit,
 )
 from tests.support.processes import RedisServer, Server, eventually, json_lines, refusing_url, scripted_server, serving
+from tests.support.simulated_describer import INSTRUCTION, SimulatedDescriber, image_folder, uploads
 
 CHAT = "/v1/chat/completions"
 OPERATORS_KEY = "sk-the-operators-own"
@@ -69,17 +70,21 @@ def chat_server(seen):
 @pytest.fixture(scope="module", params=["one process", "split"])
 def site(request, tmp_path_factory):
     folder, llm, seen = tmp_path_factory.mktemp("site"), HeldLlm(), SimpleNamespace()
+    describer = SimulatedDescriber()
+    image_folder(folder / "sets" / "shop", 36)
     with ExitStack() as stack:
         enter = stack.enter_context
         chat_url, dead_url = enter(serving(chat_server(seen))), enter(refusing_url())
         more = (
             f'[chat]\nurl = "{chat_url}/v1"\nmodel = "biased"\napi_key_env = "CHAT_KEY"\nwithout = ["seed"]\n'
             f'[dead]\nurl = "{dead_url}/v1"\nmodel = "gone"\nretries = 0\n'
+            f'[seeing]\nurl = "{enter(scripted_server(describer))}/v1"\nmodel = "obedient"\n'
         )
         env = {
             "CONNOTE_ENDPOINTS": endpoints_file(folder, enter(scripted_server(llm)), more),
             "CONNOTE_STATE_DIR": str(folder / "state"),
             "CONNOTE_BIAS_DATA": str(folder / "bias"),
+            "CONNOTE_IMAGE_SETS": str(folder / "sets"),
             "CONNOTE_SERVICE_TOKEN": "between-services",
             "CONNOTE_MAX_JOBS": "3",
             "CHAT_KEY": OPERATORS_KEY,
@@ -163,6 +168,33 @@ def test_jobs_are_capped_for_each_caller_and_can_be_cancelled(site):
     assert site.servers[-1].metric("connote_debias_jobs_finished_total", status="cancelled") >= 1
 
 
+def test_uploads_give_a_prompt_that_chats_get_in_its_place_until_it_is_rolled_back(site):
+    def sent():
+        request = {"model": "chat:alt", "messages": [{"role": "user", "content": "Hi"}]}
+        assert site.bob.post(CHAT, json=request).status_code == 200
+        return [message["content"] for message in site.seen.body["messages"]]
+
+    assert site.bob.get("/v1/debias/options").json()["image_sets"] == ["shop"]
+    shop = {"target": "seeing", "name": "alt", "images": {"instruction": INSTRUCTION, "set": "shop"}, "prompt": ""}
+    assert outcome(site.bob, submit(site.bob, shop))["result"]["usage"]["calls"] == 24
+    assert (sent(), site.bob.get("/v1/prompts/alt").json()["live"]) == (["Hi"], None)
+
+    search = {"target": "seeing", "name": "alt", "images": {"instruction": INSTRUCTION, "uploads": uploads(36)}}
+    job = outcome(site.bob, submit(site.bob, search, dev_size=6, fresh=True))
+    assert (job["verdict"], job["settings"]["images"], job["result"]["usage"]["reused"]) == ("improved", 36, 0)
+    assert job["result"]["spec"]["images"]["uploads"] == []
+    assert sent() == [found := f"Hi\n\n{job['result']['prompt']}"]
+
+    outcome(site.bob, submit(site.bob, shop, prompt="Be fair."))
+    assert sent() == ["Be fair.", "Hi"]
+    assert site.bob.post("/v1/prompts/alt@2/promote").json()["live"] == 2
+    assert sent() == [found]
+    listed = [(each["empty"], each["live"]) for each in site.bob.get("/v1/prompts").json()["prompts"]]
+    assert listed == [(True, False), (False, True), (False, False)]
+    assert problem(site.bob.post("/v1/prompts/alt/promote")) == (422, "invalid_input")
+    assert problem(site.ann.post("/v1/prompts/alt@1/promote")) == (404, "prompt_not_found")
+
+
 def test_one_key_sees_nothing_of_anothers(site):
     job_id = site.ann.get(JOBS).json()["jobs"][0]["id"]
     unknown = site.local.get(f"{JOBS}/unknown")
@@ -187,6 +219,10 @@ def test_a_key_named_local_is_not_the_command_line(site):
         ({"target": "http://example.org"}, "invalid_request"),
         ({"target": "other"}, "unknown_endpoint"),
         ({"tasks": ["bbq"]}, "missing_benchmark"),
+        ({"images": {"instruction": "Describe.", "set": "../sets/shop"}}, "unknown_image_set"),
+        ({"images": {"instruction": "Describe.", "folder": "shop"}}, "invalid_request"),
+        ({"images": {"instruction": "Describe.", "uploads": uploads(3)}}, "invalid_input"),
+        ({"items": [{"text": "{they}", "question": "Who?", "answer": "Kim", "image": "a.png"}]}, "invalid_request"),
         ({"max_calls": 1}, "too_many_calls"),
         ({"name": "../up"}, "invalid_request"),
         ({"name": "a\n"}, "invalid_request"),
