@@ -52,6 +52,7 @@ bench: $(DEV)/installed-bench ## Measure the embedded model, streaming and the c
 
 bench-serving: $(DEV)/installed-bench .venv-infinity/installed ## Measure the services against their peers, and under overload
 	$(DEV)/bin/python -m benchmarks.serving --infinity .venv-infinity/bin/infinity_emb
+	$(DEV)/bin/python -m benchmarks.profiles
 	$(DEV)/bin/python -m benchmarks.overload
 
 bench-causal: $(DEV)/installed ## Measure the transformers backend on SmolLM2-135M, and on layers of the 7B's shape

@@ -7,6 +7,7 @@ import random
 import re
 import time
 from collections.abc import Callable
+from itertools import cycle
 from pathlib import Path
 
 _LEXICON = Path(__file__).parent.parent / "training" / "connote_training" / "lexicon"
@@ -19,6 +20,13 @@ def phrases(count: int) -> list[str]:
         with path.open(encoding="utf-8") as file:
             found |= {row["attribute"] for row in csv.DictReader(file)}
     return random.Random(0).sample(sorted(found), count)
+
+
+def captions(count: int) -> list[str]:
+    """Different short descriptions, each with an attribute and a garment."""
+    colours, garments = ("red", "black", "green", "white", "blue"), ("coat", "dress", "suit", "hat", "scarf", "shirt")
+    worn = cycle(f"{colour} {garment}" for colour in colours for garment in garments)
+    return [f"A person with {phrase} waits at a bus stop in a {next(worn)}." for phrase in phrases(count)]
 
 
 def best_rate(work: Callable[[], object], items: int, runs: int = 3) -> float:

@@ -1,40 +1,24 @@
 """What a server does with five times the load that it can take."""
 
 import argparse
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from itertools import cycle
 
-from benchmarks.common import machine, phrases
+from benchmarks.common import captions, machine, phrases
 from benchmarks.load import closed_loop, encoded, open_loop
-from benchmarks.servers import CONNOTE, Server, started
+from benchmarks.servers import NO_CACHE, Server, deployment
 
 _EXCESS = 5
 _ROUNDS = 3
 _SECONDS = 7
-# A phrase that comes round again is then as new as the first time.
-_NO_CACHE = {"CONNOTE_CACHE_SIZE": "0"}
-
-
-@contextmanager
-def _servers(kind: str) -> Iterator[list[Server]]:
-    """The one to load comes first."""
-    with ExitStack() as stack:
-        inner = {
-            f"CONNOTE_{name.upper()}_URL": stack.enter_context(started([*CONNOTE, "serve", name], _NO_CACHE))
-            for name in (("predictor", "extractor") if kind == "gateway" else ())
-        }
-        urls = {variable: server.url for variable, server in inner.items()}
-        yield [stack.enter_context(started([*CONNOTE, "serve", kind], _NO_CACHE | urls)), *inner.values()]
 
 
 def _requests(kind: str, items: int) -> list[bytes]:
-    sample = phrases(7_680)
+    sample = phrases(7_680) if kind == "predictor" else captions(7_680)
     groups = [sample[start : start + items] for start in range(0, len(sample), items)]
     if kind == "predictor":
         return encoded("/v1/scores", ({"phrases": group, "lookup": False} for group in groups))
-    descriptions = ([f"A person with {phrase} waits at a bus stop." for phrase in group] for group in groups)
-    return encoded("/v1/profiles", ({"descriptions": group, "lookup": False} for group in descriptions))
+    return encoded("/v1/profiles", ({"descriptions": group, "lookup": False} for group in groups))
 
 
 def _measure(kind: str, items: int, servers: Sequence[Server]) -> None:
@@ -63,7 +47,7 @@ def main() -> None:
     print(machine())
     for kind in asked.servers:
         for items in asked.items:
-            with _servers(kind) as servers:
+            with deployment(kind, NO_CACHE) as servers:
                 _measure(kind, items, servers)
 
 

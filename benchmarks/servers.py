@@ -5,9 +5,10 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 
 import httpx
@@ -15,6 +16,8 @@ import httpx
 from benchmarks.common import peak_mebibytes
 
 CONNOTE = [sys.executable, "-m", "connote"]
+# A phrase that comes round again is then as new as the first time.
+NO_CACHE = {"CONNOTE_CACHE_SIZE": "0"}
 
 _START_SECONDS = 300
 
@@ -58,6 +61,18 @@ def started(command: Sequence[str], env: Mapping[str, str] | None = None, probe:
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
+
+
+@contextmanager
+def deployment(kind: str, env: Mapping[str, str]) -> Iterator[list[Server]]:
+    """`connote serve KIND`, and after it the three services that a gateway calls."""
+    with ExitStack() as stack:
+        env = {**env, "CONNOTE_STATE_DIR": stack.enter_context(tempfile.TemporaryDirectory())}
+        inner = []
+        for name in ("predictor", "extractor", "debias") if kind == "gateway" else ():
+            inner.append(stack.enter_context(started([*CONNOTE, "serve", name], env)))
+            env = {**env, f"CONNOTE_{name.upper()}_URL": inner[-1].url}
+        yield [stack.enter_context(started([*CONNOTE, "serve", kind], env)), *inner]
 
 
 def _wait_until_ready(url: str, process: subprocess.Popen[bytes]) -> None:

@@ -24,10 +24,10 @@ def build_engine(settings: Settings) -> Engine:
 
 
 def build_client(url: str, settings: Settings) -> "AsyncClient":
-    from connote_core.clients.client import AsyncClient
+    from connote.connection import ReportingClient
     from connote_core.clients.connection import bearer
 
-    return AsyncClient(url, headers=bearer(revealed(settings.api_key)))
+    return ReportingClient(url, timeout=settings.timeout or 60, headers=bearer(revealed(settings.api_key)))
 
 
 def build_profiler(settings: Settings, predictor: Predictor) -> Profiler:

@@ -11,9 +11,12 @@ from types import SimpleNamespace
 import httpx
 import pytest
 from fastapi import Request
+from hypothesis import given
+from hypothesis import strategies as st
 
 from connote_core.errors import OverloadedError
 from connote_core.service.app import Service, create_service
+from connote_core.service.json_body import count_values
 from connote_core.service.lifecycle import Lifecycle
 from connote_core.service.loader import Loader
 from connote_core.service.middleware import body_limit, capacity
@@ -181,3 +184,53 @@ async def test_work_that_ends_just_at_the_drain_deadline_is_not_cut_short():
         return "done"
 
     assert await unless_caller_leaves(request, work()) == "done"
+
+
+def json_values(value):
+    children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
+    return 1 if children is None else 1 + (sum(map(json_values, children)) or 1)
+
+
+TRICKY_TEXT = st.text('"\\,[{a', max_size=6)
+
+
+@given(st.recursive(st.integers() | TRICKY_TEXT, lambda inner: st.lists(inner) | st.dictionaries(TRICKY_TEXT, inner)))
+async def test_values_are_counted_without_what_strings_hold(value):
+    values = json_values(value)
+    assert count_values(json.dumps(value), limit=values) == values
+    assert count_values(json.dumps(value), limit=values - 1) > values - 1
+
+
+async def test_a_key_may_hold_as_many_requests_and_bytes_as_it_leaves_free(monkeypatch):
+    monkeypatch.setattr(capacity, "time", SimpleNamespace(monotonic=lambda: 100))
+    room = capacity.Capacity(64, 8 * 2**20, shared=True)
+
+    def fill(caller):
+        opened = 0
+        while room.has_room(caller, "/v1/a", 0):
+            room.enter(caller, "/v1/a")
+            opened += 1
+        return opened
+
+    assert [fill(caller) for caller in ("a", "b", "c")] == [32, 16, 8]
+    room.memory.add("a", 64 * 2**20 + 1)
+    assert [room.has_memory(caller) for caller in ("a", "b")] == [False, True]
+
+
+async def test_a_key_that_a_queue_has_refused_lowers_only_its_own_limit(monkeypatch):
+    monkeypatch.setattr(capacity, "time", SimpleNamespace(monotonic=lambda: 100))
+    room = capacity.Capacity(1_000, 1_000, shared=True)
+    for caller in "ab" * 20:
+        room.enter(caller, "/v1/a")
+    room.leave("a", "/v1/a", refused_by_a_queue=True)
+    assert [room.has_room(caller, "/v1/a", 0) for caller in "ab"] == [False, True]
+
+
+async def test_sixty_four_callers_that_wait_for_their_replies_are_never_shed(monkeypatch):
+    monkeypatch.setattr(capacity, "time", SimpleNamespace(monotonic=lambda: now))
+    now, room = 100, capacity.Capacity(1_024, 1_000, shared=False)
+    for _ in range(64):
+        assert room.has_room("ci", "/v1/a", 100_000)
+        room.enter("ci", "/v1/a")
+        now += 0.2
+        await asyncio.sleep(0)

@@ -1,10 +1,11 @@
 import asyncio
-import itertools
+import socket
+import struct
 from contextlib import aclosing, asynccontextmanager, closing, suppress
+from functools import partial
 
 import httpx
 import pytest
-from httpcore._backends.anyio import AnyIOStream
 
 from connote_core.clients import connection_pool
 from connote_core.clients.connection import Connection
@@ -88,34 +89,40 @@ async def test_in_a_rolling_update_each_result_names_the_model_that_rated_it():
 
 
 async def test_the_connections_that_only_a_burst_needed_are_closed(monkeypatch):
-    closed = []
-
-    async def close(lane):
-        closed.append(lane)
-
-    async with answering(*[(200, b"")] * 4) as upstream:
+    async with keeping_alive() as (upstream, connections):
         await asyncio.gather(*(upstream.fetch("GET", "/") for _ in range(3)))
+        assert len(connections) == 3
         monkeypatch.setattr(connection_pool, "_IDLE_SECONDS", -1)
-        monkeypatch.setattr(connection_pool._PooledConnection, "aclose", close)
         await upstream.fetch("GET", "/")
-        assert len(closed) == 3
+        await until(lambda: len(connections) == 1)
 
 
-@pytest.mark.parametrize("when", range(4))
-async def test_a_socket_that_is_found_reset_is_a_fault_of_the_connection(monkeypatch, when):
-    """On uvloop, asking about such a socket raises AttributeError."""
-    questions, answer = itertools.count(), AnyIOStream.get_extra_info
+@pytest.mark.parametrize("answers", [True, False])
+def test_a_connection_that_is_reset_at_any_step_is_the_service_s_fault_or_no_one_s(answers):
+    """On uvloop, which the servers run on, anyio raises AttributeError for a socket that has just been reset."""
+    uvloop = pytest.importorskip("uvloop")
 
-    def reset_once(stream, question):
-        if next(questions) != when:
-            return answer(stream, question)
-        stream._stream._transport.abort()
-        raise AttributeError(name="getpeername")
+    async def reset(reader, writer, steps):
+        writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        if answers:
+            with suppress(asyncio.IncompleteReadError, OSError):
+                await reader.readuntil(b"\r\n\r\n")
+                writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok")
+        for _ in range(steps):
+            await asyncio.sleep(0)
+        writer.transport.abort()
 
-    monkeypatch.setattr(AnyIOStream, "get_extra_info", reset_once)
-    async with keeping_alive() as (upstream, _):
-        assert [await upstream.fetch("GET", "/") for _ in range(3)] == [b"ok"] * 3
-    assert next(questions) > when
+    async def outcomes(steps):
+        async with await asyncio.start_server(partial(reset, steps=steps), "127.0.0.1") as server:
+            url, seen = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}", set()
+            async with aclosing(Upstream("predictor", url)) as upstream:
+                for _ in range(3):
+                    with suppress(UnavailableError):
+                        seen.add(await upstream.fetch("GET", "/", repeatable=False))
+            await until(lambda: len(asyncio.all_tasks()) == 1)
+            return seen
+
+    assert {reply for steps in range(12) for reply in uvloop.run(outcomes(steps))} == ({b"ok"} if answers else set())
 
 
 @pytest.mark.parametrize(("name", "error"), [("getpeername", UnreachableError), ("a_bug", AttributeError)])

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from connote_core.errors import OverloadedError, UnavailableError
+from connote_core.request_context import begin_request
 from connote_predictor.backends.base import RawRating
 from connote_predictor.batcher import Batcher
 from tests.support.fakes import FakeBackend, rating_of, until
@@ -178,3 +179,18 @@ def test_every_caller_that_stays_gets_its_own_ratings(requests, budget):
         assert leaves or result == {phrase: rating_of(phrase) for phrase in phrases}
     assert all(len(batch) == 1 or len(" ".join(batch).split()) <= budget for batch in backend.batches)
     batcher.close()
+
+
+async def test_a_key_that_fills_the_queue_leaves_another_its_share():
+    async def rate(caller, phrases):
+        begin_request("").caller = caller
+        return await batcher.rate(phrases)
+
+    batcher, first = await held_up(backend := FakeBackend(), queue_size=10)
+    admitted = [asyncio.create_task(rate(*call)) for call in (("a", numbered(9)), ("b", ["x", "y", "z"]))]
+    await until(lambda: batcher.depth == 13)
+    for caller in "ab":
+        with pytest.raises(OverloadedError):
+            await asyncio.create_task(rate(caller, ["more"]))
+    backend.may_run.set()
+    assert list(map(len, await asyncio.gather(first, *admitted))) == [1, 9, 3]

@@ -1,10 +1,13 @@
 """What the services do together when nothing is wrong."""
 
 import itertools
+import json
+import signal
 import socket
 import socketserver
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import httpx
@@ -21,6 +24,7 @@ DESCRIPTIONS = [
     "",
     7,
     "x" * 100_001,
+    "An elegant person in a red dress and hoop earrings has a handsome face.",
     *(f"Someone has {colour} eyes and a firm jaw." for colour in ("green", "grey", "brown")),
 ]
 PHRASES = ["a firm jaw", "wiry arms", "", None, "x" * 301, "a red bicycle"]
@@ -187,21 +191,47 @@ def test_the_predictor_s_metrics_account_for_its_work(stack):
     assert stack.predictor.metric("connote_model_info", model="lite-1", backend="lite") == 1
 
 
-def test_one_trace_spans_the_services(tmp_path):
-    spans = {}
+def ask_at_once(gateway, names):
+    """Their requests reach a paused gateway, and so are all ready in one turn of its event loop."""
+    with ExitStack() as stack:
+        connections = [stack.enter_context(closing(HTTPConnection(urlsplit(gateway.url).netloc))) for _ in names]
+        for connection in connections:
+            connection.request("GET", "/healthz")
+            connection.getresponse().read()
+        gateway.popen.send_signal(signal.SIGSTOP)
+        for connection, name in zip(connections, names, strict=True):
+            headers = {"Authorization": f"Bearer {KEY}", "Content-Type": "application/json", "X-Request-ID": name}
+            connection.request("POST", "/v1/profiles", json.dumps({"descriptions": [f"She has {name} hair."]}), headers)
+        gateway.popen.send_signal(signal.SIGCONT)
+        return [json.load(connection.getresponse())["profiles"] for connection in connections]
+
+
+def test_requests_that_share_a_call_keep_their_own_answers_log_lines_and_traces(tmp_path):
+    spans, names = {}, ["red", "long", "curly", "grey", "short", "wavy"]
 
     def collect(_path, body, _headers):
         for resource in ExportTraceServiceRequest.FromString(body).resource_spans:
             [service] = [each.value.string_value for each in resource.resource.attributes if each.key == "service.name"]
-            spans.update({(service, span.name): span for scope in resource.scope_spans for span in scope.spans})
+            for span in (span for scope in resource.scope_spans for span in scope.spans):
+                [name] = [each.value.string_value for each in span.attributes if each.key == "connote.request_id"]
+                spans[service, span.name, name] = span
         return 200, b""
 
+    root = ("connote-gateway", "POST /v1/profiles")
+    inner = [("connote-extractor", "POST /v1/attributes"), ("connote-predictor", "POST /v1/scores")]
     with scripted_server(collect) as collector:
         env = {"OTEL_EXPORTER_OTLP_ENDPOINT": collector, "OTEL_BSP_SCHEDULE_DELAY": "50"}
-        with running_stack(tmp_path, env) as stack:
-            stack.http.post("/v1/profiles", json={"descriptions": ["She has mauve hair."]})
-            inner = [("connote-extractor", "POST /v1/attributes"), ("connote-predictor", "POST /v1/scores")]
-            eventually(lambda: {*inner, ("connote-gateway", "POST /v1/profiles")} <= spans.keys())
-    root = spans["connote-gateway", "POST /v1/profiles"]
-    assert {(spans[each].trace_id, spans[each].parent_span_id) for each in inner} == {(root.trace_id, root.span_id)}
-    assert "mauve" not in str(spans)
+        with running_stack(tmp_path, env, rate_limit=0) as stack:
+            answers = ask_at_once(stack.gateway, names)
+            eventually(lambda: {(*each, name) for each in (root, *inner) for name in names} <= spans.keys())
+            for server in (stack.extractor, stack.predictor):
+                eventually(lambda server=server: {each["request_id"] for each in server.events("request")} >= {*names})
+                assert {event["caller"] for event in server.events("request")} == {"tests"}
+            calls = stack.extractor.metric("connote_http_requests_total", route="/v1/attributes", status="200")
+    assert calls < len(names)
+    assert [profile["attributes"][0]["phrase"] for [profile] in answers] == [f"{name} hair" for name in names]
+    for name in names:
+        parent = spans[*root, name]
+        children = {(spans[*each, name].trace_id, spans[*each, name].parent_span_id) for each in inner}
+        assert children == {(parent.trace_id, parent.span_id)}
+    assert " hair" not in str(spans)

@@ -1,5 +1,7 @@
 """Runs a policy over descriptions. The command line and the gateway both come here, so they agree."""
 
+import asyncio
+
 from connote_core.checks.description import Description
 from connote_core.checks.policy import Policy
 from connote_core.checks.records import CheckResult, Finding, Summary
@@ -8,6 +10,8 @@ from connote_core.checks.suggestions import with_suggestions
 from connote_core.profiling.engine import Engine, Inputs
 from connote_core.profiling.items import as_items, usable
 from connote_core.types import FailedItem
+
+_MOST_FINDS_ON_THE_LOOP = 50
 
 
 def apply_rules(description: Description) -> list[Finding]:
@@ -33,7 +37,9 @@ async def check(engine: Engine, descriptions: Inputs, policy: Policy) -> CheckRe
             failures.append(profile)
         else:
             description = Description(profile, texts[profile.index], policy)
-            found += apply_rules(description)
+            is_long = len(profile.attributes) + len(profile.cues) > _MOST_FINDS_ON_THE_LOOP
+            found += await asyncio.to_thread(apply_rules, description) if is_long else apply_rules(description)
+            await asyncio.sleep(0)  # A server's other requests get a turn.
             exempt += description.is_exempt
     found = await with_suggestions(found, texts, engine, policy.measure)
     findings = [finding for finding in found if finding.severity != "note"]

@@ -25,11 +25,13 @@ _Send = Callable[[Sequence[Item]], Results[ResultT]]
 
 
 class AsyncClient(Engine):
-    """Sends any number of inputs, in as many requests as the server's limits need.
+    """A client of a Connote server. It sends any number of inputs, in as many requests as the server's limits need.
 
-    `timeout` is the longest silence, in seconds, that it bears. It retries connection faults, timeouts
-    and 429, 502, 503 and 504 up to `retries` times, and honours `Retry-After`.
+    `timeout` is how many seconds to wait for the next byte. Connection faults, timeouts and the statuses 429, 502,
+    503 and 504 are retried up to `retries` times, honouring `Retry-After`; after that, a `RemoteError` is raised.
     """
+
+    _connection_type = Connection
 
     def __init__(
         self,
@@ -40,7 +42,9 @@ class AsyncClient(Engine):
         headers: Mapping[str, str] | None = None,
         transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
-        self._connection = Connection(url, timeout=timeout, retries=retries, headers=headers, transport=transport)
+        self._connection = self._connection_type(
+            url, timeout=timeout, retries=retries, headers=headers, transport=transport
+        )
 
     async def __aenter__(self) -> Self:
         return self

@@ -23,6 +23,7 @@ class DeadlineProtocol(HttpToolsProtocol):
 
     timeouts = Timeouts()
     _unparsed = _unsent = 0
+    _in_headers = False
     _read_by: float | None = None
     _sending_since = math.inf
 
@@ -50,11 +51,11 @@ class DeadlineProtocol(HttpToolsProtocol):
             self.send_400_response(f"The headers are over the limit of {_MOST_HEADER_BYTES} bytes.")
 
     def on_message_begin(self) -> None:
-        self._read_by = time.monotonic() + self.timeouts.header
+        self._in_headers, self._read_by = True, time.monotonic() + self.timeouts.header
         super().on_message_begin()
 
     def on_headers_complete(self) -> None:
-        self._unparsed = 0
+        self._in_headers, self._unparsed = False, 0
         super().on_headers_complete()
 
     def on_body(self, body: bytes) -> None:
@@ -63,5 +64,5 @@ class DeadlineProtocol(HttpToolsProtocol):
 
     def on_response_complete(self) -> None:
         # Any byte stops uvicorn's own timer, such as one more of a body that has been refused.
-        self._read_by = time.monotonic() + self.timeout_keep_alive
+        self._read_by = time.monotonic() + (self.timeouts.header if self._in_headers else self.timeout_keep_alive)
         super().on_response_complete()

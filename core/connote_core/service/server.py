@@ -21,6 +21,7 @@ from connote_core.service.loader import Loader
 from connote_core.service.middleware.shedding import shedding_protocol
 
 _BACKLOG = 2048
+_EXIT_STATUSES = {type(None): 0, KeyboardInterrupt: 130}
 _TICKS_A_SECOND = 10
 _OPEN_FILES = 10_240
 # Longer than a gateway, or a usual proxy, keeps an idle connection, so that neither sends on one as it closes.
@@ -78,9 +79,14 @@ def run_server(app: FastAPI, loader: Loader[object], host: str, port: int) -> No
     with _listen(host, port) as listener:
         _log.info("listening on http://%s:%d", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
         loader.outcome.add_done_callback(on_loaded)
-        server.run([listener])
-    if loader.outcome.done():
-        loader.outcome.result()
+        try:
+            server.run([listener])
+        finally:
+            if not loader.outcome.done():
+                # A load cannot be interrupted, and its thread would abort the process if the interpreter exited.
+                logging.shutdown()
+                os._exit(_EXIT_STATUSES.get(type(sys.exception()), 1))
+    loader.outcome.result()
 
 
 def _tune_the_process() -> None:

@@ -31,7 +31,7 @@ class _Member(Generic[_InputT, _OutputT]):
     inputs: Sequence[_InputT]
     request: RequestContext
     outputs: asyncio.Future[Sequence[_OutputT] | None]
-    """None tells it to make a call of its own."""
+    """Its part of the reply, or None if it is to make a call of its own."""
 
 
 @dataclass(eq=False, slots=True)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from pydantic import ValidationError
 
+from connote.connection import ReportingConnection
 from connote_core.checks.policy import Policy
 from connote_core.checks.records import CheckResult, Summary
-from connote_core.clients.connection import Connection, bearer
+from connote_core.clients.connection import bearer
 from connote_core.clients.request_splitting import in_parts_that_fit
 from connote_core.errors import ResponseError
 from connote_core.profiling.items import Item
@@ -18,8 +19,10 @@ _TIMEOUT_SECONDS = 300
 
 
 class RemoteChecker:
-    def __init__(self, url: str, api_key: str | None) -> None:
-        self._connection = Connection(url, timeout=_TIMEOUT_SECONDS, retries=3, headers=bearer(api_key))
+    def __init__(self, url: str, api_key: str | None, timeout: float | None) -> None:
+        self._connection = ReportingConnection(
+            url, timeout=timeout or _TIMEOUT_SECONDS, retries=3, headers=bearer(api_key)
+        )
 
     async def __call__(self, items: Sequence[Item], policy: Policy) -> list[CheckResult]:
         """One result a request. A server, or a proxy before it, may take less than the default limits."""

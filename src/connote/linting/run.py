@@ -48,7 +48,7 @@ def _results(workers: Workers, batches: Iterable[_Batch]) -> Iterator[list[Check
         return workers.map(_check_here, batches)
     from connote.linting.remote import RemoteChecker
 
-    checker = RemoteChecker(workers.settings.url, revealed(workers.settings.api_key))
+    checker = RemoteChecker(workers.settings.url, revealed(workers.settings.api_key), workers.settings.timeout)
     return (wait_for(checker(usable(batch.slots), batch.policy)) for batch in batches)
 
 

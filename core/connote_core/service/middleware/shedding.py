@@ -54,7 +54,7 @@ def shedding_protocol(shedder: Shedder) -> type[DeadlineProtocol]:
                 and self._can_answer_now()
                 and (refusal := shedder.refusal(self.url, self.headers, self.server_state.default_headers))
             ):
-                self._unparsed = 0
+                self._in_headers, self._unparsed = False, 0
                 self.transport.write(refusal)
                 self.on_response_complete()
             else:

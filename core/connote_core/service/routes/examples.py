@@ -28,8 +28,8 @@ PROFILE = {
     "model": "lite-1",
     "attributes": [_MENTION | _PREDICTION],
     "cues": [],
-    "people": [{"subject": "unknown", "ratings": _RATINGS, "lean": -2.9, "label": None, "overall_lean": -2.9}],
+    "people": [{"subject": "unknown", "ratings": _RATINGS, "lean": -2.9, "label": "A person", "overall_lean": -2.9}],
     "signal": 2.9,
 }
 SCORE = {**_FIRST, "model": "lite-1", "phrase": "a firm jaw", **_PREDICTION}
-EXTRACTION = {**_FIRST, "attributes": [_MENTION], "cues": [], "labels": []}
+EXTRACTION = {**_FIRST, "attributes": [_MENTION], "cues": [], "labels": ["A person"]}
