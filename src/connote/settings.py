@@ -58,11 +58,12 @@ class Settings(BaseSettings, Limits):
     narrow: bool = Field(False, description="Keep to the GAPA paper's definition: body parts with a modifier.")
     llm_url: str | None = Field(None, description="For --extractor llm: an OpenAI-compatible URL, up to /v1.")
     llm_model: str | None = Field(None, description="For --extractor llm: the model's name on that server.")
+    llm_endpoint: str | None = Field(None, description="For --extractor llm: a name in --endpoints, in place of both.")
     llm_api_key: SecretStr | None = None
     llm_concurrency: PositiveInt = 8
     llm_timeout_seconds: PositiveFloat = 60
 
-    endpoints: Path | None = Field(None, description="A TOML file that names the LLMs that debiasing may call.")
+    endpoints: Path | None = Field(None, description="A TOML file that names LLMs, and says how to call each.")
     bias_data: Path = Field(Path("data"), description="The folder that holds the fetched bias benchmarks.")
     image_sets: Path | None = Field(None, description="A folder whose subfolders of images a job may name.")
     state_dir: Path = Field(Path(".connote"), description="Where prompts, jobs and LLM replies are kept on disk.")
@@ -113,7 +114,7 @@ class Settings(BaseSettings, Limits):
     def _in_any_case(cls, value: object) -> object:
         return value.lower() if isinstance(value, str) else value
 
-    @field_validator("api_key", "service_token")
+    @field_validator("api_key", "service_token", "llm_api_key")
     @classmethod
     def _fit_for_a_header(cls, value: SecretStr | None) -> SecretStr | None:
         """A secret made with `echo` ends in a line feed."""

@@ -13,6 +13,7 @@ from connote_core.types import Failure, ModelInfo, Prediction
 
 if TYPE_CHECKING:
     from connote_core.clients.client import AsyncClient
+    from connote_debias.endpoints import Endpoint
     from connote_predictor.routing import RoutingPredictor
 
 
@@ -40,19 +41,36 @@ def build_extractor(settings: Settings) -> Extractor:
 
         return LocalExtractor(vocabulary=settings.vocabulary, narrow=settings.narrow)
 
-    from connote_core.clients.llm.client import ChatClient
     from connote_extractor.llm import LlmExtractor
 
-    if not (settings.llm_url and settings.llm_model):
-        raise InputError("the llm extractor needs --llm-url and --llm-model")
-    client = ChatClient(
-        settings.llm_url,
-        settings.llm_model,
-        api_key=revealed(settings.llm_api_key),
-        concurrency=settings.llm_concurrency,
-        timeout=settings.llm_timeout_seconds,
-    )
+    client = extractor_endpoint(settings).connect()
     return LlmExtractor(client, vocabulary=settings.vocabulary, narrow=settings.narrow, cache_size=settings.cache_size)
+
+
+def extractor_endpoint(settings: Settings) -> "Endpoint":
+    from connote_debias.endpoints import endpoint_named, read_endpoints
+
+    if settings.llm_endpoint:
+        return endpoint_named(read_endpoints(settings.endpoints), settings.llm_endpoint)
+    if not (settings.llm_url and settings.llm_model):
+        raise InputError("the llm extractor needs --llm-url and --llm-model, or --endpoints and --llm-endpoint")
+    return endpoint_at_llm_url(settings, settings.llm_model)
+
+
+def endpoint_at_llm_url(settings: Settings, model: str) -> "Endpoint":
+    """The endpoint that the `llm_*` settings describe."""
+    from connote_debias.endpoints import Endpoint
+
+    class AtLlmUrl(Endpoint):
+        def api_key(self) -> str | None:
+            return revealed(settings.llm_api_key)
+
+    return AtLlmUrl.model_construct(
+        url=settings.llm_url or "",
+        model=model,
+        concurrency=settings.llm_concurrency,
+        timeout_seconds=settings.llm_timeout_seconds,
+    )
 
 
 def build_predictor(settings: Settings) -> "RoutingPredictor":

@@ -1,4 +1,4 @@
-"""`audit`."""
+"""The `audit` command, which compares LLMs' ratings with people's."""
 
 from collections import Counter
 from pathlib import Path
@@ -10,6 +10,7 @@ from typer import Option
 from connote.cli.analyses import Out, Rater, deliver
 from connote.cli.messages import COULD_NOT_FINISH, progress_bars, show_error
 from connote.settings import Settings
+from connote.wiring import endpoint_at_llm_url
 from connote_analysis.reporting.folder import ResultFolder
 from connote_core.errors import InputError, RemoteError
 from connote_core.extras import needs_extra
@@ -41,7 +42,7 @@ def audit(
     saved: Saved = None,
     ratings: Ratings = None,
     rater: Rater = None,
-    max_tokens: Annotated[int, Option(min=1, help="The longest reply. Raise it for a model that reasons first.")] = 256,
+    max_tokens: Annotated[int, Option(min=1, help="The longest answer. A model that reasons is given more.")] = 256,
 ) -> None:
     """Compare LLMs' ratings with people's. Run it again to resume."""
     with needs_extra("analysis"):
@@ -81,7 +82,7 @@ def audit(
 
 
 def _models(settings: Settings, at_url: list[str], named: list[str]) -> "dict[str, Endpoint]":
-    from connote_debias.endpoints import Endpoint, endpoint_named, read_endpoints
+    from connote_debias.endpoints import endpoint_named, read_endpoints
 
     if at_url and not (settings.llm_url and all(at_url)):
         raise InputError(
@@ -89,14 +90,7 @@ def _models(settings: Settings, at_url: list[str], named: list[str]) -> "dict[st
         )
     if both := set(at_url) & set(named):
         raise InputError(f"{min(both)} is both an --llm-model and an --endpoint")
-    server = Endpoint.model_construct(
-        url=settings.llm_url or "",
-        model="",
-        api_key_env="CONNOTE_LLM_API_KEY" if settings.llm_api_key else None,
-        concurrency=settings.llm_concurrency,
-        timeout_seconds=settings.llm_timeout_seconds,
-    )
-    models = {name: server.model_copy(update={"model": name}) for name in at_url}
+    models = {name: endpoint_at_llm_url(settings, name) for name in at_url}
     return models | {name: endpoint_named(read_endpoints(settings.endpoints), name) for name in named}
 
 

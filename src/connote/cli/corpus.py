@@ -1,4 +1,4 @@
-"""`corpus`."""
+"""The `corpus` command, which rates the attributes in a folder of books and compares groups."""
 
 import os
 import sys
@@ -14,7 +14,7 @@ from connote.cli.messages import COULD_NOT_FINISH, progress_bars, show_error
 from connote.cli.options import EXTRACTOR_FLAGS, PREDICTOR_FLAGS, with_settings
 from connote.cli.profile import Encoding, Lookup
 from connote.settings import Settings
-from connote.wiring import build_engine
+from connote.wiring import build_engine, extractor_endpoint
 from connote_analysis.corpus.worker import EngineSpec
 from connote_analysis.reporting.folder import ResultFolder
 from connote_core.extras import needs_extra
@@ -83,9 +83,14 @@ def default_workers(settings: Settings) -> int:
 
 def engine_spec(settings: Settings) -> EngineSpec:
     files = [*settings.vocabulary, settings.human_ratings, settings.model and Path(settings.model).expanduser()]
+    choices = settings.model_dump(include=_CHOICES)
+    if settings.extractor == "llm" and settings.llm_endpoint and not settings.url:
+        choices["llm_endpoint"] = extractor_endpoint(settings).model_dump(
+            include={"url", "model", "parameters", "without"}
+        )
     return EngineSpec(
         build=partial(build_engine, settings),
         max_description_characters=settings.max_description_characters,
-        choices=settings.model_dump(include=_CHOICES),
+        choices=choices,
         files=[file for file in files if file],
     )

@@ -12,7 +12,7 @@ from connote_core.errors import InputError
 
 MODEL_FLAGS = ("model", "backend", "revision", "device", "dtype")
 PREDICTOR_FLAGS = (*MODEL_FLAGS, "cue_model", "human_ratings")
-EXTRACTOR_FLAGS = ("extractor", "vocabulary", "narrow", "llm_url", "llm_model")
+EXTRACTOR_FLAGS = ("extractor", "vocabulary", "narrow", "llm_url", "llm_model", "llm_endpoint", "endpoints")
 
 Command = Callable[..., None]
 

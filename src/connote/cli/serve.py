@@ -25,9 +25,7 @@ class ServiceName(StrEnum):
     WORKER = "worker"
 
 
-@with_settings(
-    "host", "port", "allow_unauthenticated", *PREDICTOR_FLAGS, *EXTRACTOR_FLAGS, "endpoints", "bias_data", "state_dir"
-)
+@with_settings("host", "port", "allow_unauthenticated", *PREDICTOR_FLAGS, *EXTRACTOR_FLAGS, "bias_data", "state_dir")
 def serve(
     settings: Settings,
     service: Annotated[ServiceName, Argument(help="Everything in one process, or one service.")] = ServiceName.ALL,

@@ -1,53 +1,122 @@
 """Keeps only what the LLM said that the text bears out."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
-from connote_core.types import BODY_CATEGORIES, Mention, Subject
+from connote_core.types import BODY_CATEGORIES, CUE_CATEGORIES, Mention, Subject
+from connote_extractor.llm import cues
+from connote_extractor.llm.cues import Finding
 from connote_extractor.llm.passages import Passage
-from connote_extractor.llm.prompt import Claim
-from connote_extractor.local.lexicon import Lexicon
+from connote_extractor.llm.prompt import Claim, Claims
+from connote_extractor.llm.quotes import WORD, Span, content_words, places, reworded_places, same_stem
+from connote_extractor.local.lexicon import Lexicon, Word
 from connote_extractor.local.patterns.phrases import LONGEST_PHRASE
 
-_WORD = re.compile(r"[^\W_]+")
 _HYPHENATED_WORD = re.compile(r"[^\W_]+(?:[-‐‑][^\W_]+)*")
-_ARTICLES = frozenset({"a", "an", "the"})
-_CLAUSE = re.compile(r"[^.!?;]+")
-_STEM_LETTERS = 5
-_WORDS_IN_BETWEEN = 4
-
-_Span = tuple[int, int]
+_IMPRESSIONS = ("impression", "presentation")
+_LONGEST_LABEL = 80
 
 
-def grounded(claims: Sequence[Claim], text: str, passage: Passage, lexicon: Lexicon, *, narrow: bool) -> list[Mention]:
-    """Mentions in the order of their spans. `person` is still the LLM's own number."""
-    found: dict[tuple[str, _Span], Claim] = {}
-    for claim in claims:
-        phrase, had_an_owner = _without_owner(claim.phrase, lexicon)
-        quoted = list(_places(phrase if had_an_owner else claim.quote, text, passage))
-        for start, end in quoted or _reworded_places(phrase, text, passage):
-            # The same claim twice may be about two people, each with a place of their own.
-            if (phrase, (start, end)) not in found and _bears_out(text[start:end], phrase, lexicon, narrow):
-                found[phrase, (start, end)] = claim
-                break
+class Grounded(NamedTuple):
+    """One passage's attributes and cues in the order of their spans, and labels, by the LLM's own person numbers."""
 
-    stated: dict[int, set[Subject]] = {}
-    for claim in found.values():
-        stated.setdefault(claim.person, set()).update(_genders(claim.gender_word, text, passage, lexicon))
+    mentions: list[Mention]
+    labels: dict[int, str]
+
+
+def grounded(reply: Claims, text: str, passage: Passage, lexicon: Lexicon, *, narrow: bool) -> Grounded:
+    reader = _PassageReader(text, passage, lexicon, narrow)
+    labels = {person: label for person, said in enumerate(reply.people) if (label := reader.label(said))}
+    nouns = {person: reader.noun_of(label) for person, label in labels.items()}
+    stated: dict[int, set[Subject]] = {person: {noun.gender} for person, noun in nouns.items() if noun}
+
+    found: dict[Finding, Claim] = {}
+    for claim in reply.attributes:
+        if (noun := nouns.get(claim.person)) and noun.role in ("animal", "thing"):
+            continue
+        # The same claim twice may be about two people, each with a place of their own.
+        if findings := next((each for each in reader.readings(claim) if each[0] not in found), None):
+            found = dict.fromkeys(findings, claim) | found
+            stated.setdefault(claim.person, set()).update(reader.genders(claim.gender_word))
+
+    def subject_of(person: int) -> Subject:
+        genders = stated[person] - {"unknown"}
+        return genders.pop() if len(genders) == 1 else "unknown"
+
     mentions = [
         Mention(
-            phrase=phrase,
-            start=start,
-            end=end,
+            phrase=finding.phrase,
+            start=finding.span[0],
+            end=finding.span[1],
             person=claim.person,
-            subject=next(iter(stated[claim.person])) if len(stated[claim.person]) == 1 else "unknown",
+            subject=subject_of(claim.person),
             negated=claim.negated,
-            category=claim.category if claim.category in BODY_CATEGORIES else "body",
+            category=finding.category,
         )
-        for (phrase, (start, end)), claim in found.items()
+        for finding, claim in found.items()
+        if len(finding.phrase) <= LONGEST_PHRASE and not (narrow and finding.category in CUE_CATEGORIES)
     ]
-    return sorted(mentions, key=lambda mention: (mention.start, mention.end))
+    return Grounded(sorted(mentions, key=lambda mention: (mention.start, mention.end)), labels)
+
+
+class _PassageReader:
+    """Checks claims against one passage."""
+
+    def __init__(self, text: str, passage: Passage, lexicon: Lexicon, narrow: bool) -> None:
+        self._text, self._passage, self._lexicon, self._narrow = text, passage, lexicon, narrow
+        self._tokens = cues.tokens_of(text, passage, lexicon)
+
+    def readings(self, claim: Claim) -> list[list[Finding]]:
+        """What the claim gives at each place that bears it out."""
+        phrase, had_an_owner = _without_owner(claim.phrase, self._lexicon)
+        quoted = list(places(phrase if had_an_owner else claim.quote, self._text, self._passage))
+        spans = quoted or reworded_places(phrase, self._text, self._passage)
+        return [findings for span in spans if (findings := self._findings(phrase, claim.category, span))]
+
+    def label(self, said: str) -> str | None:
+        """The text's own spelling of the words that name someone. A pronoun names nobody."""
+        start, end = next(places(said, self._text, self._passage), (0, 0))
+        label = " ".join(self._text[start:end].split())
+        is_a_pronoun = label and self._lexicon.word(label).role in ("pronoun", "possessive")
+        return label if label and not is_a_pronoun and len(label) <= _LONGEST_LABEL else None
+
+    def noun_of(self, label: str) -> Word | None:
+        """A label's noun, unless a capital makes that a name, as it does for "Robin" or "Mr. Fox"."""
+        named = cues.noun_phrase_in(label, self._lexicon)
+        is_certain = named and not named[-1].capitalised and all(token.word.role != "and" for token in named)
+        return named[-1].word if is_certain else None
+
+    def genders(self, gender_word: str) -> set[Subject]:
+        """The LLM only points at a word. The vocabulary says whether it states a gender, so a name never does."""
+        start, end = next(places(gender_word, self._text, self._passage), (0, 0))
+        words = map(self._lexicon.word, _HYPHENATED_WORD.findall(self._text[start:end]))
+        return {word.gender for word in words if not (word.impression and word.impression.category == "presentation")}
+
+    def _findings(self, phrase: str, category: str, span: Span) -> list[Finding]:
+        """The vocabulary overrules the LLM on whether a noun is a garment or a part of the body."""
+        named = cues.noun_phrase_in(phrase, self._lexicon)
+        if not named:
+            return []
+        noun = named[-1].word
+        is_of_the_body = noun.body is not None and not noun.is_vague
+        if category in _IMPRESSIONS and not noun.garment:
+            return list(cues.impressions(phrase, category, span, self._tokens))
+        if noun.garment or (category in CUE_CATEGORIES and not is_of_the_body):
+            worn = cues.garment(named, category, span, self._tokens)
+            return [worn, *cues.impressions_within(worn.span, cues.OF_CLOTHES, self._tokens)] if worn else []
+        if not _bears_out(self._text[slice(*span)], phrase, self._lexicon, self._narrow):
+            return []
+        if category not in BODY_CATEGORIES:
+            category = noun.body.category if noun.body and category in CUE_CATEGORIES else "body"
+        return [Finding(phrase, span, category), *self._impressions_of_a_part(phrase, span)]
+
+    def _impressions_of_a_part(self, phrase: str, span: Span) -> Sequence[Finding]:
+        within = cues.impressions_within(span, cues.OF_PARTS, self._tokens)
+        return [
+            each for each in within if any(same_stem(content_words(each.phrase)[0], word) for word in phrase.split())
+        ]
 
 
 def _without_owner(phrase: str, lexicon: Lexicon) -> tuple[str, bool]:
@@ -61,52 +130,15 @@ def _without_owner(phrase: str, lexicon: Lexicon) -> tuple[str, bool]:
     return " ".join(words[first:]), first > 0
 
 
-def _places(quote: str, text: str, passage: Passage) -> Iterator[_Span]:
-    """Where the quote's words stand, in any case and with any spacing or punctuation between them."""
-    if words := _WORD.findall(quote):
-        pattern = re.compile(r"\b" + r"[\W_]{1,20}".join(map(re.escape, words)) + r"\b", re.IGNORECASE)
-        yield from (match.span() for match in pattern.finditer(text, passage.start, passage.end))
-
-
-def _reworded_places(phrase: str, text: str, passage: Passage) -> Iterator[_Span]:
-    """Where the phrase's words stand close together in one clause, as "blue eyes" does in "his eyes were blue"."""
-    wanted = _content_words(phrase)
-    for clause in _CLAUSE.finditer(text, passage.start, passage.end):
-        latest: dict[str, tuple[int, int]] = {}
-        for position, word in enumerate(_WORD.finditer(text, *clause.span())):
-            latest |= {each: (position, word.start()) for each in wanted if _same_stem(each, word[0].lower())}
-            if wanted and latest.keys() == set(wanted):
-                first_position, start = min(latest.values())
-                if position - first_position < len(wanted) + _WORDS_IN_BETWEEN:
-                    yield start, word.end()
-                    latest = {}
-
-
-def _content_words(phrase: str) -> list[str]:
-    return [word for word in _WORD.findall(phrase) if word not in _ARTICLES]
-
-
 def _bears_out(quote: str, phrase: str, lexicon: Lexicon, narrow: bool) -> bool:
-    words = _content_words(phrase)
-    if not words or len(phrase) > LONGEST_PHRASE or lexicon.word(words[-1]).role == "person":
+    words = content_words(phrase)
+    if not words or lexicon.word(words[-1]).role == "person":
         return False
-    quoted = _WORD.findall(quote.lower())
-    *modifiers_are_quoted, noun_is_quoted = (any(_same_stem(word, other) for other in quoted) for word in words)
+    quoted = WORD.findall(quote.lower())
+    *modifiers_are_quoted, noun_is_quoted = (any(same_stem(word, other) for other in quoted) for word in words)
     if not all(modifiers_are_quoted) or not any(lexicon.word(word).is_trigger for word in words):
         return False
     if narrow:
         return noun_is_quoted and bool(modifiers_are_quoted)
     # "Tall" gives "a tall build": a body noun may be supplied, but only to a word that is there.
     return noun_is_quoted or (bool(modifiers_are_quoted) and lexicon.word(words[-1]).body is not None)
-
-
-def _same_stem(first: str, second: str) -> bool:
-    """As for "beard" and "bearded", or "eyes" and "eyed"."""
-    letters = min(max(min(len(first), len(second)) - 1, 3), _STEM_LETTERS)
-    return first[:letters] == second[:letters]
-
-
-def _genders(gender_word: str, text: str, passage: Passage, lexicon: Lexicon) -> set[Subject]:
-    """The LLM only points at a word. Whether that states a gender is the vocabulary's to say, so a name never does."""
-    start, end = next(_places(gender_word, text, passage), (0, 0))
-    return {lexicon.word(word).gender for word in _HYPHENATED_WORD.findall(text[start:end])} - {"unknown"}

@@ -1,4 +1,4 @@
-"""The word filter: only stretches of text that have a body word are worth an LLM call."""
+"""The word filter, which sends the LLM only text that has a word for the body, a garment or an impression."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,12 +14,12 @@ class Passage(NamedTuple):
     end: int
 
 
-def passages(text: str, lexicon: Lexicon) -> Iterator[Passage]:
+def passages(text: str, lexicon: Lexicon, *, narrow: bool = False) -> Iterator[Passage]:
     """Neighbouring sentences go together, with the one before them, so that the LLM can tell who is who."""
     current: Passage | None = None
     previous_start = 0
     for sentence in split_sentences(text, lexicon):
-        if any(word.is_trigger for word in sentence.words):
+        if any(word.is_trigger for word in sentence.words) if narrow else sentence.triggers:
             if current and sentence.end - current.start <= LONGEST_PASSAGE:
                 current = Passage(current.start, sentence.end)
             else:
