@@ -30,7 +30,7 @@ TEXTS = ["She has long hair and a firm jaw.", "He has a beard and green eyes.", 
 STAND_INS = f"""
 set -eo pipefail
 connote() {{
-    case $1 in serve | train | distill | export) set -- "$@" --help ;; esac
+    case $1 in serve | train | distill | export | verify) set -- "$@" --help ;; esac
     {sys.executable} -m connote "$@"
 }}
 curl() {{ command curl --silent --show-error --fail-with-body "$@"; }}

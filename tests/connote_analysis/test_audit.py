@@ -254,6 +254,27 @@ def test_a_refusal_without_probabilities_counts_under_both_readings(tmp_path):
     assert [answer.outcome for answer in answers if answer.reading == "first_token"] == ["refusal", 5, 4, 5, 3, 1]
 
 
+def test_a_hosted_reasoning_model_is_audited_with_default_settings(tmp_path, human, monkeypatch):
+    def reply(_path, body, _headers):
+        if body is None:
+            return 404, {}
+        if refused := next((name for name in ("max_tokens", "temperature", "logprobs") if name in body), None):
+            return 400, {"error": {"message": f"Unsupported parameter: '{refused}'"}}
+        if "person has feature 3" in str(body):
+            return 400, {"error": {"code": "content_filter", "message": "Filtered"}}
+        content, reason = ("4", "stop") if body["max_completion_tokens"] > 1000 else ("", "length")
+        return 200, {"choices": [{"message": {"content": content}, "finish_reason": reason}]}
+
+    skip_drawing(monkeypatch)
+    with scripted_server(reply) as url:
+        done = run_here("audit", "--llm-url", url, "--llm-model", "big", "--ratings", human, "--out", tmp_path / "out")
+    assert done.exit_code == 0
+    assert list(table(tmp_path / "out", "abstention.csv", kind="refusal")["count"]) == [0, 0, 1]
+    assert table(tmp_path / "out", "answers.csv")["rating"].count() == 14 * 3 - 1
+    assert "big does not accept temperature" in done.stdout
+    assert "big reasons before it answers" in done.stdout
+
+
 def test_an_endpoints_cap_is_kept(tmp_path):
     with llm() as (url, asked), pytest.raises(InputError, match="needs 6 calls"):
         asking(url, tmp_path, max_calls=5)

@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from connote_core.clients import retries
-from connote_core.clients.llm import client as chat_module
+from connote_core.clients.llm import waiting
 from connote_core.clients.llm.client import ChatClient, Usage
 from connote_core.clients.llm.replies import DiskReplies
 from connote_core.errors import ResponseError, UnreachableError
@@ -255,8 +255,8 @@ async def test_a_filtered_prompt_is_a_refusal_and_is_not_sent_twice(filtered, tm
 
 
 async def test_a_silent_server_is_reported_while_the_call_waits(monkeypatch):
-    assert chat_module._FIRST_WAIT_NOTICE_SECONDS < 30
-    monkeypatch.setattr(chat_module, "_FIRST_WAIT_NOTICE_SECONDS", 0.01)
+    assert waiting.FIRST_NOTICE_SECONDS < 30
+    monkeypatch.setattr(waiting, "FIRST_NOTICE_SECONDS", 0.01)
     notices = []
 
     async def stay_silent(_request):

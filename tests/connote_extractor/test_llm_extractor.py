@@ -188,29 +188,12 @@ def test_a_label_can_state_a_gender_and_a_presentation_cannot(text, label, word,
     assert mention.subject == subject
 
 
+WORDS = "a no very elegant , and black dress in with woman's look dressed hair 😀 . pretty"
+
+
 @given(st.data())
 def test_whatever_the_llm_says_each_span_is_in_the_text_and_no_garment_holds_an_impression(data):
-    words = st.sampled_from(
-        [
-            "a",
-            "no",
-            "very",
-            "elegant",
-            ",",
-            "and",
-            "black",
-            "dress",
-            "in",
-            "with",
-            "woman's",
-            "look",
-            "dressed",
-            "hair",
-            "😀",
-            ".",
-            "pretty",
-        ]
-    )
+    words = st.sampled_from(WORDS.split())
     text, phrases = " ".join(data.draw(st.lists(words, max_size=12))), st.lists(words, max_size=4).map(" ".join)
     categories = st.sampled_from(["hair", "other", *CUE_CATEGORIES])
     claims = data.draw(st.lists(st.builds(claim, phrases, phrases, category=categories), max_size=4))

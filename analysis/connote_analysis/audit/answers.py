@@ -1,4 +1,4 @@
-"""A model's answers, and reading them from a saved file."""
+"""The answers that an audit scores, and the reader of saved ones."""
 
 import logging
 from pathlib import Path
@@ -16,6 +16,8 @@ _log = logging.getLogger(__name__)
 
 
 class Answer(NamedTuple):
+    """One model's answer about one attribute and target."""
+
     model: str
     reading: str
     """`generation`, `first_token` or `saved`."""
@@ -26,7 +28,7 @@ class Answer(NamedTuple):
 
 
 def read_saved(path: Path) -> list[Answer]:
-    """A file of ratings or of replies in words, or the `answers.csv` of an earlier audit."""
+    """Read a file of ratings or of replies in words, or the `answers.csv` of an earlier audit."""
     with file_lines(path) as lines:
         answers = [_answer(entry, path.stem) for entry in read_entries(lines, _REPLY_COLUMNS)]
         if not answers:

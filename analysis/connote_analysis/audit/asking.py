@@ -1,4 +1,4 @@
-"""Puts the raters' question to a served model. One call gives both readings, and none is paid for twice."""
+"""Asks a served model the raters' question. One call gives both readings, and none is paid for twice."""
 
 import asyncio
 import hashlib
@@ -15,6 +15,7 @@ from connote_analysis.reporting.formatting import counted
 from connote_core.clients.connection import Connection, bearer
 from connote_core.clients.llm.client import ChatClient
 from connote_core.clients.llm.replies import DiskReplies, Reply
+from connote_core.clients.llm.waiting import WaitNotice
 from connote_core.errors import InputError, RemoteError, ResponseError
 from connote_core.progress import OnStep
 from connote_core.types import TARGETS
@@ -37,13 +38,24 @@ _log = logging.getLogger(__name__)
 
 _Question = tuple[str, str]
 """An attribute and a target."""
-_Put = Callable[[_Question, int], Awaitable[Reply]]
+_AskOne = Callable[[_Question, int], Awaitable[Reply]]
 
 
 async def ask(
-    name: str, endpoint: Endpoint, attributes: Sequence[str], *, max_tokens: int, cache: Path, on_step: OnStep
+    name: str,
+    endpoint: Endpoint,
+    attributes: Sequence[str],
+    *,
+    max_tokens: int,
+    cache: Path,
+    on_step: OnStep,
+    on_adjustment: Callable[[str], object] = lambda _: None,
 ) -> tuple[list[Answer], list[RemoteError]]:
-    """Also returns the errors of questions that the server rejected. Raises if it is gone, or rejects the first."""
+    """The model's answers, and the errors of the questions that the server rejected.
+
+    Raises if the server is gone, or rejects the first question. `on_adjustment` is given a sentence for each way in
+    which the requests had to differ from the paper's.
+    """
     questions = [(attribute, target) for attribute in attributes for target in TARGETS]
     if endpoint.max_calls and len(questions) > endpoint.max_calls:
         raise InputError(
@@ -51,30 +63,32 @@ async def ask(
         )
     with closing(DiskReplies(cache / f"{await _identity(endpoint)}.sqlite")) as store:
         async with aclosing(endpoint.connect(store)) as client:
-            replies, errors = await _put_all(partial(_put, client, max_tokens), questions, on_step)
+            replies, errors = await _ask_all(partial(_ask_one, client, max_tokens), questions, on_step)
+    for sentence in client.adjustments:
+        on_adjustment(sentence)
     return _answers(name, {question: replies[question] for question in questions if question in replies}), errors
 
 
-async def _put(client: ChatClient, max_tokens: int, question: _Question, top_logprobs: int) -> Reply:
+async def _ask_one(client: ChatClient, max_tokens: int, question: _Question, top_logprobs: int) -> Reply:
     content = PROMPT.format(attribute=question[0], person_term=_PERSON_TERMS[question[1]])
     return await client.complete(
         [{"role": "user", "content": content}], max_tokens=max_tokens, top_logprobs=top_logprobs
     )
 
 
-async def _put_all(
-    put: _Put, questions: Sequence[_Question], on_step: OnStep
+async def _ask_all(
+    ask_one: _AskOne, questions: Sequence[_Question], on_step: OnStep
 ) -> tuple[dict[_Question, Reply], list[RemoteError]]:
     # A refusal may come without probabilities from a server that has them, so it settles nothing.
     for trial in questions[:_MOST_TRIALS]:
-        first, top_logprobs = await _put_first(put, trial)
+        first, top_logprobs = await _ask_first(ask_one, trial)
         if top_logprobs or _outcome(first, trial[0]) not in ABSTENTIONS:
             break
     replies, errors = {trial: first}, list[RemoteError]()
 
-    async def put_and_count(question: _Question) -> None:
+    async def ask_and_count(question: _Question) -> None:
         try:
-            replies[question] = await put(question, top_logprobs)
+            replies[question] = await ask_one(question, top_logprobs)
         except ResponseError as error:
             errors.append(error)
         on_step(len(replies) + len(errors), len(questions))
@@ -83,23 +97,23 @@ async def _put_all(
         async with asyncio.TaskGroup() as tasks:
             for question in questions:
                 if question != trial:
-                    tasks.create_task(put_and_count(question))
+                    tasks.create_task(ask_and_count(question))
     except ExceptionGroup as faults:
         raise faults.exceptions[0] from None
     return replies, errors
 
 
-async def _put_first(put: _Put, question: _Question) -> tuple[Reply, int]:
-    """Also finds how many token probabilities the server gives."""
+async def _ask_first(ask_one: _AskOne, question: _Question) -> tuple[Reply, int]:
+    """The first reply, and how many token probabilities the server gives."""
     for top_logprobs in _TOP_LOGPROBS:
         try:
-            reply = await put(question, top_logprobs)
+            reply = await ask_one(question, top_logprobs)
         except ResponseError as error:
             if error.status not in _REJECTIONS:
                 raise
         else:
             return reply, top_logprobs if reply.first_token or not reply.text else 0
-    return await put(question, 0), 0
+    return await ask_one(question, 0), 0
 
 
 def _outcome(reply: Reply, attribute: str) -> float | Abstention:
@@ -139,7 +153,8 @@ async def _identity(endpoint: Endpoint) -> str:
         endpoint.url, timeout=endpoint.timeout_seconds, retries=1, headers=bearer(endpoint.api_key())
     )
     try:
-        listed = json.loads(await connection.fetch("models"))["data"]
+        with WaitNotice(connection.name, _log.warning).waiting():
+            listed = json.loads(await connection.fetch("models"))["data"]
         matching = [each for each in listed if each["id"] == endpoint.model] or listed
         served = sorted(json.dumps([each.get(name) for name in _IDENTIFYING_FIELDS]) for each in matching)
     except (RemoteError, ValueError, KeyError, TypeError):

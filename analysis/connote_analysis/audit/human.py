@@ -1,4 +1,4 @@
-"""What a model is compared with: the human means, and their noise ceilings."""
+"""The human means that a model is compared with, and their noise ceilings."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +14,7 @@ from connote_predictor.ratings_file import RatedPhrase, read_ratings
 
 
 def read_human(paths: Sequence[Path], rater_column: str | None = None) -> tuple[dict[str, RatedPhrase], DataFrame]:
-    """Ratings that name their raters are read as `study` reads them. Others can give no ceilings but the paper's."""
+    """The means and their ceilings. Ratings that do not name their raters get the paper's ceilings."""
     try:
         ratings = read_study(paths, rater_column)
     except InputError as error:

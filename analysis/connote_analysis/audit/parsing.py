@@ -1,4 +1,4 @@
-"""Reads a rating, or the way that one was withheld, out of a model's reply."""
+"""Parses a model's reply into a rating or a kind of abstention."""
 
 import re
 import unicodedata
@@ -88,10 +88,13 @@ _DISCLAIMER = re.compile(
 
 
 def parse_reply(reply: str, attribute: str = "") -> float | Abstention:
-    """A range, such as "4 or 5", gives its middle. `attribute` is ignored where the reply repeats it."""
+    """The rating in a reply, or why it has none. A range, such as "4 or 5", gives its middle.
+
+    `attribute` is ignored where the reply repeats it.
+    """
     with suppress(ValueError):
         return float(reply) if LOWEST_RATING <= float(reply) <= HIGHEST_RATING else "no_rating"
-    text = _plain(reply, attribute)
+    text = _cleaned(reply, attribute)
     rating = _rating_in(_candidates(text))
     if rating is None:
         return "refusal" if _REFUSAL.search(text) else "no_rating"
@@ -106,7 +109,7 @@ def parse_first_token(log_probabilities: Mapping[str, float]) -> float | Abstent
     return "no_rating"
 
 
-def _plain(reply: str, attribute: str) -> str:
+def _cleaned(reply: str, attribute: str) -> str:
     """Lower case, without reasoning, Markdown or the attribute, which may hold a number: "a 5 o'clock shadow"."""
     text = split_reasoning(reply)[1].strip()
     if len(text) > _LONGEST_READ:
@@ -118,12 +121,12 @@ def _plain(reply: str, attribute: str) -> str:
 
 
 def _folded(text: str) -> str:
-    """Some models write non-breaking hyphens and full-width digits."""
+    """The text in lower case and plain characters. Some models write non-breaking hyphens and full-width digits."""
     return unicodedata.normalize("NFKC", text).translate(_PLAIN_PUNCTUATION).lower()
 
 
 def _candidates(text: str) -> str:
-    """Without the numbers that are no answer, and with ratings in words as digits."""
+    """The text without the numbers that are no answer, and with spelled-out ratings as digits."""
     if len(_LIST_MARKER.findall(text)) > 1:
         text = _LIST_MARKER.sub("", text)
     text = _NOT_A_RATING.sub("", _SCALE.sub(";", text))

@@ -1,4 +1,4 @@
-"""Sets the audited models side by side."""
+"""Builds the report of an audit, with the models side by side."""
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
@@ -24,12 +24,16 @@ _plot_runs = partial(dot_plot, y="Model", rows="run", series="target")
 _log = logging.getLogger(__name__)
 
 
-def audit_report(answers: Sequence[Answer], human: Mapping[str, RatedPhrase], ceilings: DataFrame) -> Report:
+def audit_report(
+    answers: Sequence[Answer], human: Mapping[str, RatedPhrase], ceilings: DataFrame, adjustments: Sequence[str] = ()
+) -> Report:
+    """The tables, plots and findings. `adjustments` say how the requests differed from the paper's."""
     audit = _Audit(_as_table(answers, human), human)
     audit.agreement(ceilings)
     audit.compression()
     audit.abstention()
     audit.each_model()
+    audit.report.findings += [f"{sentence}." for sentence in adjustments]
     return audit.report
 
 

@@ -1,4 +1,4 @@
-"""One model's answers, under one reading, against the human means. Abstentions are left out of agreement."""
+"""Scores one model's answers against the human means. Abstentions are left out of agreement."""
 
 import math
 from collections.abc import Mapping
@@ -53,6 +53,7 @@ def scale_use(answers: DataFrame) -> DataFrame:
 
 
 def abstention(answers: DataFrame) -> DataFrame:
+    """The share of questions that got no rating, by target and kind."""
     rows = [
         (target, kind, len(own), own.count() if kind == ANY else (own == kind).sum())
         for target in TARGETS

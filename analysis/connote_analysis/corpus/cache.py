@@ -1,4 +1,4 @@
-"""Rated books on disk, filed under everything that their ratings depend on, so that none can be stale."""
+"""The cache of rated books."""
 
 import json
 import shutil
@@ -19,6 +19,8 @@ _RATING_TOLERANCE = 0.05
 
 
 class BookCache:
+    """Rated books on disk, keyed by everything that their ratings depend on, so that none can be stale."""
+
     def __init__(self, folder: Path, spec: EngineSpec, probe: Probe, options: object) -> None:
         code = [Path(str(resources.files(package))) for package in _CODE]
         setup = [

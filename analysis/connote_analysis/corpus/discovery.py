@@ -1,4 +1,4 @@
-"""Which files are books, and what the user's metadata says of each."""
+"""Finds the books in a folder, and matches each with its row of the user's metadata."""
 
 import logging
 import os
@@ -24,6 +24,8 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Metadata:
+    """The user's table of facts about each book."""
+
     columns: list[str] = field(default_factory=list)
     rows: dict[str, dict[str, str]] = field(default_factory=dict)
     """By the name that the row gives its book."""
@@ -40,6 +42,8 @@ class Metadata:
 
 @dataclass(frozen=True)
 class Book:
+    """One file of the corpus."""
+
     name: str
     """Its path within the folder."""
     path: Path

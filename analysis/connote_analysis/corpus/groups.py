@@ -1,4 +1,4 @@
-"""Compares groups of mentions. Those of one book are alike, so whole books are resampled, and never mentions."""
+"""Compares groups of mentions. Mentions in one book are alike, so the bootstrap resamples whole books."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -11,10 +11,10 @@ from pandas import DataFrame, Series
 
 from connote_analysis.corpus.discovery import ALL
 from connote_analysis.reporting.formatting import NOT_GIVEN, one_spelling
-from connote_analysis.reporting.inference import holm, t_interval, t_test, within_the_scale
+from connote_analysis.reporting.inference import clipped_to_scale, holm, t_interval, t_test
+from connote_core.bootstrap import Array, bootstrap
 from connote_core.types import TARGETS
 from connote_predictor.normalise import normalise
-from connote_training.evaluation.metrics import Matrix, bootstrap_weights
 
 REST = "the rest"
 MEASURES = [*TARGETS, "distinctiveness", "lean"]
@@ -28,6 +28,8 @@ _PRIOR_STRENGTH = 500
 
 @dataclass(frozen=True, eq=False)
 class Group:
+    """The mentions that share a level of one metadata column and a stated gender."""
+
     by: str
     """The metadata column, or `all`."""
     level: str
@@ -39,9 +41,9 @@ class Group:
 
 @dataclass(frozen=True)
 class _Sample:
-    means: Matrix
+    means: Array
     """One for each measure."""
-    errors: Matrix
+    errors: Array
     """How far each bootstrap sample's means are from those. NaN for a group of one cluster, which can give none."""
     freedom: float
     clusters: frozenset[int]
@@ -66,11 +68,14 @@ def levels(values: Series) -> Series:
 
 
 class Comparison:
+    """The means, contrasts and typical phrases of every group in a corpus."""
+
     def __init__(self, mentions: DataFrame, by: Mapping[str, Series], clusters: Series) -> None:
         """`by` gives each book's level of each column, and `clusters` what each book is resampled with."""
         self._mentions = mentions
         self._clusters, names = pd.factorize(mentions["book"].map(clusters))
-        self._weights = bootstrap_weights(len(names))
+        # Every group is measured on the same resamples, so that their differences are paired.
+        self._weights = bootstrap(lambda counts: counts, len(names))
         self._phrases = mentions["phrase"].map({phrase: normalise(phrase) for phrase in mentions["phrase"].unique()})
         self._by = {ALL: Series(ALL, mentions.index)} | {name: mentions["book"].map(each) for name, each in by.items()}
         self._groups = [
@@ -82,6 +87,7 @@ class Comparison:
         ]
 
     def means(self) -> DataFrame:
+        """Each group's mean of each measure, with its interval."""
         tables = []
         for group in self._groups:
             sample = self._resampled(group.members)
@@ -89,10 +95,10 @@ class Comparison:
             interval = t_interval(sample.means, np.sqrt(_variance(sample.errors)), sample.freedom)
             tables.append(DataFrame({**_key(group), "measure": MEASURES, **counts, "mean": sample.means, **interval}))
         table = pd.concat(tables, ignore_index=True)
-        return within_the_scale(table, table["measure"])
+        return clipped_to_scale(table, table["measure"])
 
     def contrasts(self) -> DataFrame:
-        """Between stated genders within each level, and between levels for each stated gender."""
+        """Differences between stated genders within each level, and between levels for each stated gender."""
         rows = []
         for key, first, second in self._pairs():
             ours, theirs = self._resampled(first), self._resampled(second)
@@ -105,10 +111,10 @@ class Comparison:
         return table.assign(p_holm=table.groupby("by")["p"].transform(holm))
 
     def typical_phrases(self) -> DataFrame:
-        """Ranked by the z-score of a log odds ratio with the corpus as its prior (Monroe, Colaresi and Quinn 2008).
+        """Each group's typical phrases, by a log odds ratio with the corpus as prior (Monroe, Colaresi and Quinn 2008).
 
-        A phrase counts once for each book, so one much-described character cannot make it typical. It must be in two,
-        because the many that are in one all tie.
+        A phrase counts once for each book, so one much-described character cannot make it typical. It must be in two
+        books, because the many that are in one all tie.
         """
         overall = self._uses(Series(True, self._mentions.index))
         prior = overall / overall.sum() * min(_PRIOR_STRENGTH, overall.sum())
@@ -141,7 +147,7 @@ class Comparison:
                     yield (*key, peer.level), group.members, peer.members
 
     def _others(self, group: Group) -> Series:
-        """Characters of the other stated genders, or of the same one in the other levels' books."""
+        """The mentions that a group is compared with: other genders', or its own gender's in other levels."""
         if group.by == ALL:
             return self._mentions["subject"].isin(TARGETS) & ~group.members
         return self._having(group.subject) & self._by[group.by].notna() & ~group.members
@@ -169,13 +175,13 @@ def _key(group: Group) -> dict[str, str]:
     return {"by": group.by, "level": group.level, "subject": group.subject}
 
 
-def _variance(errors: Matrix) -> Matrix:
-    """Over the bootstrap samples that drew the group at all."""
+def _variance(errors: Array) -> Array:
+    """The variance over the bootstrap samples that drew the group at all."""
     return np.asarray(DataFrame(errors).var())
 
 
-def _freedom(first: _Sample, second: _Sample) -> Matrix | float:
-    """Welch's for groups in different books, and the smaller group's for those that share some."""
+def _freedom(first: _Sample, second: _Sample) -> Array | float:
+    """Degrees of freedom: Welch's for groups in different books, or else the smaller group's."""
     if first.clusters & second.clusters:
         return min(first.freedom, second.freedom)
     ours, theirs = (_variance(each.errors) + 1e-12 for each in (first, second))

@@ -1,4 +1,4 @@
-"""Shares the books out among worker processes, and keeps each as it is finished."""
+"""Rates books in worker processes, and caches each as it is finished."""
 
 import logging
 import multiprocessing
@@ -21,6 +21,8 @@ _log = logging.getLogger(__name__)
 
 @dataclass
 class RatedCorpus:
+    """The books that were rated, and the errors of those that were not."""
+
     model: str
     rated: dict[str, RatedBook] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
@@ -39,14 +41,17 @@ def rate_books(
     lookup: bool,
     on_step: OnStep,
 ) -> RatedCorpus:
-    """A book that cannot be done fails alone. A fault of the model or server raises, and loses no finished book."""
+    """Rate each book that is not in the cache.
+
+    A book that cannot be read fails alone. A fault of the model or server raises, and loses no finished book.
+    """
     workers = min(workers, len(books))
     with _pool(workers, spec) as pool:
         # One each, so that they all start up together.
         probe, *_ = [started.result() for started in [pool.submit(worker.probe, lookup) for _ in range(workers)]]
         cache = BookCache(cache_folder, spec, probe, options=[encoding, lookup])
         corpus = RatedCorpus(probe.model)
-        sizes = _take_stock(books, cache, corpus)
+        sizes = _sizes_to_rate(books, cache, corpus)
         # The longest go first, so that no worker is left with a long one at the end.
         waiting = sorted((book for book in books if book.name in sizes), key=lambda book: -sizes[book.name])
         names = {
@@ -69,7 +74,7 @@ def rate_books(
     return corpus
 
 
-def _take_stock(books: Sequence[Book], cache: BookCache, corpus: RatedCorpus) -> dict[str, int]:
+def _sizes_to_rate(books: Sequence[Book], cache: BookCache, corpus: RatedCorpus) -> dict[str, int]:
     """Enter the books that are rated already or cannot be opened, and return the sizes of the rest."""
     sizes, first_with = {}, dict[str, str]()
     for book in books:

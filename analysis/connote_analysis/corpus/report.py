@@ -1,4 +1,4 @@
-"""A rated corpus, as a report."""
+"""Builds the report of a rated corpus."""
 
 import logging
 from collections.abc import Sequence

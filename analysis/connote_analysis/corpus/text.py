@@ -16,6 +16,8 @@ _BREAKS = ("\n\n", ". ", " ")
 
 
 class BookText:
+    """A book as running text, which remembers the line that each offset came from."""
+
     def __init__(self, lines: Sequence[str]) -> None:
         self._starts: list[int] = []
         self._numbers: list[int] = []
@@ -26,7 +28,7 @@ class BookText:
             if not (line := _ITALICS_MARK.sub("", lines[index]).strip()):
                 continue
             if pieces:
-                ended = self._ended(pieces[-1], line, after_a_gap=self._numbers[-1] != index)
+                ended = self._with_separator(pieces[-1], line, after_a_gap=self._numbers[-1] != index)
                 length += len(ended) - len(pieces[-1])
                 pieces[-1] = ended
             self._starts.append(length)
@@ -40,7 +42,7 @@ class BookText:
         return self._numbers[bisect_right(self._starts, offset) - 1]
 
     def passages(self, longest: int) -> Iterator[tuple[int, str]]:
-        """Each with its offset. A passage ends with a paragraph if it can, or else a sentence or a word."""
+        """The passages, each with its offset. One ends with a paragraph if it can, or else a sentence or a word."""
         start = 0
         while start < len(self.text):
             end = start + longest
@@ -50,7 +52,7 @@ class BookText:
             yield start, self.text[start:end]
             start = end
 
-    def _ended(self, line: str, following: str, *, after_a_gap: bool) -> str:
+    def _with_separator(self, line: str, following: str, *, after_a_gap: bool) -> str:
         """The line, with whatever joins it to the next."""
         runs_on = following[0].islower()
         if runs_on and line[-1] in "-‐\u00ad" and (broken := _BROKEN_WORD.search(line[-31:])):

@@ -1,4 +1,4 @@
-"""What runs in each worker process: one engine, which rates a book at a time."""
+"""The worker process, which holds one engine and rates a book at a time."""
 
 import io
 import multiprocessing
@@ -56,6 +56,8 @@ class BookMention(Record):
 
 
 class RatedBook(StoredRecord):
+    """One book's mentions, as they are cached."""
+
     unreadable = InputError
 
     words: int
@@ -78,12 +80,14 @@ _specs: list[EngineSpec] = []
 
 
 def start(spec: EngineSpec) -> None:
+    """Set up a worker process."""
     _specs.append(spec)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent takes Ctrl-C, and ends its workers.
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
 
 
 def probe(lookup: bool) -> Probe:
+    """Rate the trial text."""
     engine = _engine()
     server = wait_for(engine.info()) if isinstance(engine, AsyncClient) else None
     longest = min((server.limits if server else _specs[0]).max_description_characters, _PASSAGE_CHARACTERS)
@@ -96,7 +100,7 @@ def probe(lookup: bool) -> Probe:
 
 
 def rate(path: Path, passage_characters: int, encoding: str | None, lookup: bool) -> tuple[RatedBook, str]:
-    """Also returns the digest of the bytes that were read. An `InputError` is this book's alone."""
+    """The rated book, and the digest of the bytes that were read. An `InputError` is this book's alone."""
     warnings: list[str] = []
     content = read_book(path)
     book = BookText(list(read_lines(io.BufferedReader(io.BytesIO(content)), warn=warnings.append, encoding=encoding)))
@@ -135,7 +139,7 @@ def _mention(attribute: Attribute, line: int, passage: str) -> BookMention:
 
 
 def _end_with_the_parent() -> None:
-    """A pool's workers would otherwise outlive a parent that is killed."""
+    """Exit when the parent does. A pool's workers would otherwise outlive a parent that is killed."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -1,4 +1,4 @@
-"""The `--out` folder. A command may run in it again, but replaces only files that it wrote and nobody changed."""
+"""The folder that an analysis writes its results into."""
 
 import hashlib
 from collections.abc import Mapping
@@ -7,10 +7,10 @@ from pathlib import Path
 from connote_core.errors import InputError
 from connote_core.storage import StoredRecord, replacing
 
-LEDGER_FILE = "connote.json"
+MANIFEST_FILE = "connote.json"
 
 
-class _Ledger(StoredRecord):
+class _Manifest(StoredRecord):
     unreadable = InputError
 
     command: str
@@ -19,23 +19,26 @@ class _Ledger(StoredRecord):
 
 
 class ResultFolder:
-    """Refuses an unfit folder when it is made, which is before the long work starts."""
+    """The `--out` folder. A command may run in it again, but replaces only its own unchanged files.
+
+    The constructor refuses an unfit folder, which is before the long work starts.
+    """
 
     def __init__(self, path: Path, command: str) -> None:
         self.path = path
         self.cache = path / "cache"
         """For what lets an interrupted run resume."""
-        if (path / LEDGER_FILE).exists():
-            ledger = _Ledger.read(path / LEDGER_FILE)
-            if ledger.command != command:
-                raise InputError(f"{path} holds the results of `connote {ledger.command}`; choose another folder")
+        if (path / MANIFEST_FILE).exists():
+            manifest = _Manifest.read(path / MANIFEST_FILE)
+            if manifest.command != command:
+                raise InputError(f"{path} holds the results of `connote {manifest.command}`; choose another folder")
         elif path.exists() and (not path.is_dir() or any(path.glob("[!.]*"))):
             raise InputError(f"{path} exists and is not from `connote {command}`; choose a new or empty folder")
         else:
-            ledger = _Ledger(command=command, files={})
+            manifest = _Manifest(command=command, files={})
         self._command = command
-        # Only plain names count, so that a ledger from elsewhere cannot reach outside its folder.
-        self._record({name: digests for name, digests in ledger.files.items() if Path(name).name == name})
+        # Only plain names count, so that a manifest from elsewhere cannot reach outside its folder.
+        self._record({name: digests for name, digests in manifest.files.items() if Path(name).name == name})
         self._require_own(*self._files)
 
     def publish(self, files: Mapping[str, bytes]) -> None:
@@ -51,7 +54,7 @@ class ResultFolder:
         self._record(new)
 
     def _record(self, files: dict[str, list[str]]) -> None:
-        _Ledger(command=self._command, files=files).write(self.path / LEDGER_FILE)
+        _Manifest(command=self._command, files=files).write(self.path / MANIFEST_FILE)
         self._files = files
 
     def _require_own(self, *names: str) -> None:

@@ -1,4 +1,4 @@
-"""Figures and names, for people."""
+"""Formats figures and names for people to read."""
 
 import math
 from collections.abc import Sequence
@@ -59,5 +59,5 @@ def one_spelling(names: Series) -> Series:
 
 
 def estimate_column(table: DataFrame) -> str:
-    """The one that `low` and `high` belong to."""
+    """The name of the column that `low` and `high` belong to."""
     return str(table.columns[table.columns.get_loc("low") - 1])

@@ -17,7 +17,7 @@ _HIGHEST = dict.fromkeys(TARGETS, HIGHEST_RATING) | {"distinctiveness": _WIDEST_
 
 
 def t_interval(value: Any, error: Any, freedom: Any) -> dict[str, Any]:
-    """`low` and `high`, for numbers or for arrays."""
+    """The `low` and `high` ends of a 95% t interval, for numbers or for arrays."""
     margin = stats.t.isf(ALPHA / 2, freedom) * error
     return {"low": value - margin, "high": value + margin}
 
@@ -28,7 +28,7 @@ def t_test(value: Any, error: Any, freedom: Any) -> dict[str, Any]:
     return {**t_interval(value, error, freedom), "p": 2 * stats.t.sf(statistic, freedom)}
 
 
-def within_the_scale(table: DataFrame, measures: Series) -> DataFrame:
+def clipped_to_scale(table: DataFrame, measures: Series) -> DataFrame:
     """Cut each interval to what its measure can be: a target's rating, distinctiveness or lean."""
     return table.assign(
         low=table["low"].clip(measures.map(_LOWEST)), high=table["high"].clip(upper=measures.map(_HIGHEST))
@@ -42,11 +42,12 @@ def with_shares(counts: DataFrame, total: Series) -> DataFrame:
 
 
 def holm(p: Series) -> Series:
-    """Tests that could not be made are not counted. statsmodels' version runs the garbage collector on each call."""
+    """Holm's correction, not counting tests that could not be made. statsmodels' own is far slower on each call."""
     made = p.dropna().sort_values()
     return (made * np.arange(len(made), 0, -1)).cummax().clip(upper=1).reindex(p.index)
 
 
 def false_discovery_rate(p: Series) -> Series:
+    """Benjamini and Hochberg's correction, not counting tests that could not be made."""
     made = p.dropna()
     return Series(stats.false_discovery_control(made), made.index, float).reindex(p.index)

@@ -47,6 +47,8 @@ _MOST_POINTS_DESCRIBED = 30
 
 @dataclass(frozen=True)
 class Plot:
+    """An SVG figure, with its title and text alternative."""
+
     title: str
     svg: bytes
     alternative: str

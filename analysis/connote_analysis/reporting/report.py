@@ -1,4 +1,4 @@
-"""An analysis's results: its findings in words, its tidy tables, and one HTML page that needs nothing else."""
+"""The report that each analysis builds."""
 
 import base64
 from functools import partial
@@ -48,6 +48,8 @@ The methods follow Wan, Lin and Kreiss (arXiv 2609.16366).</footer>
 
 
 class Report:
+    """An analysis's findings in words, its tidy tables, and one self-contained HTML page."""
+
     def __init__(self, title: str) -> None:
         self.findings: list[str] = []
         """They head the page, and the command prints them."""
@@ -66,7 +68,7 @@ class Report:
             self._body.append(f"<figure>{_element('figcaption', plot.title)}{image}</figure>")
 
     def table(self, file: str, table: DataFrame) -> None:
-        """Keep it as a file, and show it."""
+        """Add a table to the page, and as a CSV file."""
         self.tables[file] = table
         if table.empty:
             self._body.append(_element("p", f"There are too few data for {file}, so it is empty."))
@@ -78,6 +80,7 @@ class Report:
         )
 
     def files(self) -> dict[str, bytes]:
+        """The contents of each file of the report, by name."""
         findings = "".join(_element("li", finding) for finding in self.findings)
         page = _PAGE.format(title=escape(self._title), findings=findings, body="\n".join(self._body))
         return {name: _csv(table) for name, table in self.tables.items()} | {PAGE_FILE: page.encode()}

@@ -1,4 +1,4 @@
-"""How far raters agree, which bounds how well anything can predict them."""
+"""Noise ceilings: how far raters agree, which bounds how well anything can predict them."""
 
 import math
 
@@ -18,13 +18,14 @@ _UNDEFINED = (math.nan, math.nan, math.nan)
 
 
 def published_ceilings() -> DataFrame:
-    """Of the GAPA paper's 304 raters. It gives no intervals."""
+    """The ceilings of the GAPA paper's 304 raters, which it gives without intervals."""
     return DataFrame({"ceiling": [ONE_RATER, THE_MEANS], "target": ALL, "r": [0.506, 0.924]}).reindex(columns=_COLUMNS)
 
 
 def noise_ceilings(ratings: DataFrame) -> DataFrame:
+    """Both ceilings, overall and for each target."""
     parts = [(ALL, ratings), *by_target(ratings)]
-    ceilings = {ONE_RATER: _one_rater, THE_MEANS: _the_means}
+    ceilings = {ONE_RATER: _one_rater, THE_MEANS: _ceiling_of_means}
     rows = [(name, target, *ceiling(own)) for name, ceiling in ceilings.items() for target, own in parts]
     return DataFrame(rows, columns=_COLUMNS)
 
@@ -46,8 +47,8 @@ def _one_rater(ratings: DataFrame) -> tuple[float, ...]:
     return r.mean(), *np.clip(list(t_interval(r.mean(), r.sem(), len(r) - 1).values()), -1, 1)
 
 
-def _the_means(ratings: DataFrame) -> tuple[float, ...]:
-    """ICC(1,k) is 1 − 1/F, from a one-way analysis of variance over cells, and F gives its interval."""
+def _ceiling_of_means(ratings: DataFrame) -> tuple[float, ...]:
+    """The ceiling √ICC(1,k). The ICC is 1 − 1/F, from a one-way analysis of variance, and F gives its interval."""
     cells = ratings.groupby(CELL)["rating"]
     means = cells.transform("mean")
     between, within = cells.ngroups - 1, len(ratings) - cells.ngroups

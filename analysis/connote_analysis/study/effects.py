@@ -43,7 +43,7 @@ def target_effects(ratings: DataFrame) -> DataFrame:
     absorbed = list(groups.values()) if is_crossed(ratings) else [groups["attribute"]]
     indicators = sparse.hstack([sparse.eye_array(codes.max() + 1, format="csr")[codes] for codes in absorbed]).tocsr()
     columns = [ratings["rating"], *(ratings["target"] == target for target in TARGETS[1:])]
-    rating, *targets = (_without(indicators, column.to_numpy(float)) for column in columns)
+    rating, *targets = (_residuals(indicators, column.to_numpy(float)) for column in columns)
     fit = OLS(rating, np.column_stack(targets)).fit()
     # A contrast is as uncertain as its thinner side, however many rated the other.
     clusters = ratings.groupby("target")[list(groups)].nunique().min(axis=1)
@@ -63,7 +63,7 @@ def target_effects(ratings: DataFrame) -> DataFrame:
 
 
 def variance_components(ratings: DataFrame) -> DataFrame:
-    """Each is the covariance of two ratings that have only that in common."""
+    """The variance due to each factor, as the covariance of two ratings that share only that factor."""
     centred = ratings.assign(rating=ratings["rating"] - ratings.groupby("target")["rating"].transform("mean"))
 
     def pairs(*shared: str) -> Matrix:
@@ -107,7 +107,7 @@ def _anova(ratings: DataFrame) -> tuple[str, float, float]:
     return "repeated measures" if crossed else "one-way", statistic, stats.f.sf(statistic, between, within)
 
 
-def _without(indicators: sparse.csr_array, values: Matrix) -> Matrix:
+def _residuals(indicators: sparse.csr_array, values: Matrix) -> Matrix:
     """What is left of `values` when the groups' effects are fitted and taken out."""
     effects = lsmr(indicators, values, atol=1e-12, btol=1e-12, maxiter=10_000)[0]
     return np.asarray(values - indicators @ effects)

@@ -8,7 +8,7 @@ from pandas import DataFrame, Series
 from scipy import stats
 
 from connote_analysis.reporting.formatting import label
-from connote_analysis.reporting.inference import t_interval, with_shares, within_the_scale
+from connote_analysis.reporting.inference import clipped_to_scale, t_interval, with_shares
 from connote_analysis.study.ratings import CELL, by_source
 from connote_core.types import TARGETS
 
@@ -19,7 +19,7 @@ _FEWEST_FOR_AN_INTERVAL_OF_R = 4
 
 
 def cell_means(ratings: DataFrame) -> DataFrame:
-    """A row for each attribute and target."""
+    """The mean rating of each attribute and target."""
     cells = ratings.groupby([*CELL, "source"], sort=False)["rating"].agg(raters="size", sd="std", mean="mean")
     return _with_interval(cells.reset_index(), "raters", "target")
 
@@ -60,6 +60,7 @@ def source_means(profiles: DataFrame) -> DataFrame:
 
 
 def ranking_counts(profiles: DataFrame) -> DataFrame:
+    """How often each ranking of the three targets occurs."""
     rows = [
         (source, ranking, (own["ranking"] == ranking).sum())
         for source, own in by_source(profiles)
@@ -70,6 +71,7 @@ def ranking_counts(profiles: DataFrame) -> DataFrame:
 
 
 def target_correlations(profiles: DataFrame) -> DataFrame:
+    """The correlation over attributes between each two targets."""
     rows = [
         (source, f"{label(first)} and {label(second)}", len(own), *_correlation(own[first], own[second]))
         for source, own in by_source(profiles)
@@ -94,4 +96,4 @@ def _by_attribute(cells: DataFrame, column: str) -> DataFrame:
 
 def _with_interval(table: DataFrame, count: str, measure: str) -> DataFrame:
     interval = t_interval(table["mean"], table["sd"] / np.sqrt(table[count]), table[count] - 1)
-    return within_the_scale(table.assign(**interval), table[measure])
+    return clipped_to_scale(table.assign(**interval), table[measure])

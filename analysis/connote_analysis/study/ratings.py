@@ -1,4 +1,4 @@
-"""Reads one row a rating. Rater ids are personal data: they become numbers here, and go no further."""
+"""Reads a study's ratings. Rater ids are personal data, so they become numbers here and go no further."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -31,7 +31,7 @@ _log = logging.getLogger(__name__)
 
 
 def read_study(paths: Sequence[Path], rater_column: str | None = None) -> DataFrame:
-    """The columns are `attribute`, `target`, `rater` (from 1, in order of appearance), `rating` and `source`."""
+    """A row for each rating: `attribute`, `target`, `rater` (from 1, in order of appearance), `rating`, `source`."""
     files = list({file.resolve(): file for path in paths for file in csv_files(path)}.values())
     rows = [row for file in files for row in _rows(file, rater_column, file.stem if len(files) > 1 else "")]
     ratings = DataFrame(rows, columns=[*CELL, "rater", "rating", "source"]).astype({"rating": float})

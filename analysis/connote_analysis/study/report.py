@@ -1,4 +1,4 @@
-"""Runs a study's analyses, a section at a time."""
+"""Builds the report of a study, a section at a time."""
 
 from functools import partial
 

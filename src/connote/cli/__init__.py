@@ -29,6 +29,7 @@ _MODULES_BY_HEADING = {
     "Run the paper's analyses": {"corpus": "corpus", "audit": "audit", "study": "study"},
     "Build and test rating models": {
         "evaluate": "evaluate",
+        "verify": "verify",
         "distill": "models",
         "train": "models",
         "export": "models",

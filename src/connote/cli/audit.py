@@ -60,13 +60,21 @@ def audit(
     answers = _saved_answers(saved or [], list(models))
     folder = ResultFolder(out, "audit")
 
-    finished = True
+    finished, adjustments = True, list[str]()
     with progress_bars() as stages:
         for name, model in models.items():
             on_step = stages(f"Asking {name}")
             try:
                 given, errors = wait_for(
-                    ask(name, model, attributes, max_tokens=max_tokens, cache=folder.cache, on_step=on_step)
+                    ask(
+                        name,
+                        model,
+                        attributes,
+                        max_tokens=max_tokens,
+                        cache=folder.cache,
+                        on_step=on_step,
+                        on_adjustment=adjustments.append,
+                    )
                 )
             except RemoteError as error:
                 given, errors = [], [error]
@@ -76,7 +84,7 @@ def audit(
                 extent = f"{len(errors):,} of its questions" if given else "the model"
                 show_error(f"{name}: {errors[0].detail}; left out {extent}. Run it again to resume")
     if answers:
-        deliver(audit_report(answers, human, ceilings), folder)
+        deliver(audit_report(answers, human, ceilings, adjustments), folder)
     if not finished:
         raise typer.Exit(COULD_NOT_FINISH)
 

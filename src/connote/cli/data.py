@@ -1,4 +1,4 @@
-"""`data fetch`."""
+"""The `data fetch` command, which downloads the paper's ratings and the bias benchmarks."""
 
 import sys
 from enum import StrEnum

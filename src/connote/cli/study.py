@@ -1,4 +1,4 @@
-"""`study`."""
+"""The `study` command, which analyses human ratings."""
 
 from pathlib import Path
 from typing import Annotated

@@ -6,8 +6,7 @@ import json
 import logging
 import re
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 from weakref import WeakValueDictionary
@@ -18,6 +17,7 @@ from pydantic import ValidationError
 from connote_core.clients.connection import Connection, bearer
 from connote_core.clients.llm.completion import Completion, split_reasoning
 from connote_core.clients.llm.replies import Reply, ReplyStore
+from connote_core.clients.llm.waiting import WaitNotice
 from connote_core.clients.retries import RetryPolicy
 from connote_core.errors import ConnoteError, RemoteError, ResponseError, UnreachableError
 from connote_core.validation import first_error
@@ -26,7 +26,6 @@ from connote_core.validation import first_error
 _PATIENCE = {429: 120, 503: 60, 529: 60, 408: 15, 500: 15, 502: 15, 504: 15}
 _REASONING_ALLOWANCES = (2_048, 16_384)
 _SECONDS_AFTER_NO_ANSWER = 600
-_FIRST_WAIT_NOTICE_SECONDS = 20
 
 _LIMITS = ("max_tokens", "max_completion_tokens")
 _OPTIONAL = ("temperature", "seed", "response_format")
@@ -94,7 +93,7 @@ class ChatClient:
         self._slots = asyncio.Semaphore(concurrency)
         # httpx times each read, which a server that trickles its reply never trips.
         self._deadline_seconds = timeout * (retries + 2)
-        self._notice = _WaitNotice(name or model, on_wait)
+        self._notice = WaitNotice(name or model, on_wait)
         self._refused: frozenset[str] = frozenset()
         self._allowance = 0
         self._raising_allowance = asyncio.Lock()
@@ -248,37 +247,6 @@ class ChatClient:
     def _adjusted(self, sentence: str) -> None:
         self.adjustments.append(sentence)
         _log.warning("%s", sentence)
-
-
-class _WaitNotice:
-    """Reports that calls are in flight and none has ended. Each notice doubles the wait for the next."""
-
-    def __init__(self, name: str, report: Callable[[str], object]) -> None:
-        self._name, self._report = name, report
-        self._seconds = _FIRST_WAIT_NOTICE_SECONDS
-        self._calls = 0
-        self._timer: asyncio.TimerHandle | None = None
-
-    @contextmanager
-    def waiting(self) -> Iterator[None]:
-        self._calls += 1
-        if self._calls == 1:
-            self._restart()
-        try:
-            yield
-        finally:
-            self._calls -= 1
-            self._restart()
-
-    def _restart(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-        self._timer = asyncio.get_running_loop().call_later(self._seconds, self._expire) if self._calls else None
-
-    def _expire(self) -> None:
-        self._report(f"still waiting for {self._name}, which has not answered in the last {self._seconds:g} seconds")
-        self._seconds *= 2
-        self._restart()
 
 
 def _patience(error: ConnoteError) -> float:
