@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from connote_core.service.routes import examples
@@ -16,14 +14,13 @@ def served_7b(error):
 
     def reply(_path, body, headers):
         assert (body["lookup"], headers["Authorization"]) == (False, "Bearer key")
-        events = []
+        scores = []
         for index, item in enumerate(body["phrases"]):
             phrase = item if isinstance(item, str) else item["text"]
             ratings = {target: mean + error(index) for target, mean in zip(TARGETS, PUBLISHED[phrase], strict=True)}
             score = {"index": index, "id": str(index), "phrase": phrase, "ratings": ratings}
-            events.append({**examples.SCORE, "event": "score", **score})
-        events.append({"event": "done", "count": len(events)})
-        return 200, "".join(f"{json.dumps(event)}\n" for event in events).encode()
+            scores.append({**examples.SCORE, **score})
+        return 200, {"scores": scores}
 
     return scripted_server(reply)
 

@@ -96,10 +96,11 @@ def _impression(impression: Impression, tokens: Sequence[Token], place: int) -> 
     while first and is_an_intensifier(tokens, first - 1):
         first -= 1
     before = tokens[first - 1].word.text if first else ""
-    after, *beyond = [token.word for token in tokens[place + 1 : place + 3]] or [None]
-    if after and after.text in WORDS.dressing and beyond and beyond[0].role == "person":
+    after = [token.word for token in tokens[place + 1 : place + 3]]
+    following = after[0].text if after else ""
+    if following in WORDS.dressing and after[-1].role == "person":
         last += 1  # "An elegantly dressed woman".
-    elif after and after.text in WORDS.manners - WORDS.visible_manners and before in WORDS.indefinite:
+    elif following in WORDS.manners - WORDS.visible_manners and before in WORDS.indefinite:
         first, last = first - 1, last + 1  # Without its adjective, "a masculine appearance" says nothing.
     template = "a {} appearance" if impression.category == "presentation" else "a {} look"
     return Finding(fill(template, impression.adjective), (tokens[first].start, tokens[last].end), impression.category)
