@@ -10,16 +10,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from connote.documents.formats import DocumentFormat, format_of, read_document
-from connote.documents.found import Comment, DataOptions, Description, ParseError, ParseWarning
+from connote.documents.formats import format_of, read_document
+from connote.documents.found import Comment, Description, ParseError, ParseWarning
+from connote.documents.kinds import DocumentFormat
+from connote.records.columns import Columns
+from connote.records.types import ReadOptions, Split
 from connote_core.errors import InputError
-from connote_core.readers.fields import TextField
-from connote_core.readers.inputs import Split
 
 
 def read(kind, source, *, field=None, unrelated=False):
-    options = DataOptions(TextField.for_descriptions(field), lambda _: None, unrelated)
-    return list(read_document(source, DocumentFormat(kind), options, Split.PARAGRAPH))
+    options = ReadOptions(field=field, split=Split.PARAGRAPH, every_field=True, may_be_unrelated=unrelated)
+    return list(read_document(source, DocumentFormat(kind), Columns(options, lambda _: None)))
 
 
 def descriptions(kind, source, **options):
@@ -117,7 +118,7 @@ def test_descriptions_and_their_places(kind, source, expected):
     ],
 )
 def test_a_nameless_file_is_known_by_its_content(kind, source):
-    assert format_of("-", source, TextField.for_descriptions()) == kind
+    assert format_of("-", source, Columns(ReadOptions(), print)) == kind
 
 
 @pytest.mark.parametrize(
@@ -128,14 +129,13 @@ def test_a_nameless_file_is_known_by_its_content(kind, source):
         ("json", '[{"text": "a"}, {"text": null}]', ParseWarning, [1], 1),
         ("json", '{"data": [{"text": "a"}, {"text": null}]}', ParseWarning, [1], 1),
         ("json", '{"images": [], "annotations": [{"caption": "a"}, {"caption": 1}]}', ParseWarning, [1], 1),
-        ("json", '{"caption": {"0": "a"}}', ParseWarning, [1], 0),
         ("text", "Export\n\nid,caption\n1,a\n", ParseWarning, [3], 2),
         ("json", "[" * 100_000, ParseError, [1], 0),
         ("csv", "id,text\n1,a\n2,b,c\n3\n4,d\n", ParseError, [3, 4], 2),
         ("html", "<img alt=a>\n<!-- <img alt=b>", ParseWarning, [2], 1),
         ("jsx", "\nconst a = <img alt='a' <", ParseWarning, [2], 0),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_what_cannot_be_read_is_named(kind, source, fault, lines, kept):
     faults = [each for each in read(kind, source) if isinstance(each, ParseError)]
@@ -162,7 +162,7 @@ def test_data_with_no_usual_field(kind, source):
 )
 def test_a_description_keeps_the_ids_around_it(source):
     [description] = read("json", source)
-    assert description.record["image_id"] == 7
+    assert description.record.get("image_id") == "7"
 
 
 def test_long_prose_is_cut_between_sentences():

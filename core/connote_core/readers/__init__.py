@@ -1,4 +1,1 @@
-"""Reads files as people really save them.
-
-`inputs.read_inputs` streams the records of text, CSV and JSON. `documents` also reads markup, and keeps positions.
-"""
+"""Text, tables and JSON, read as people really save them. `connote.records` finds the descriptions in them."""

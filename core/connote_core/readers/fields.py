@@ -1,72 +1,60 @@
-"""Which column, or key, holds the text."""
+"""The fields of a record, found by any spelling of their names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
-from connote_core.errors import InputError
-from connote_core.readers.decoding import Warn
+MISSING = object()
 
-_DESCRIPTION_NAMES = frozenset(
-    {"text", "description", "imagedescription", "alt", "alttext", "alternativetext", "caption", "sentence", "content"}
-)
-# As shops' exports and captioning pipelines write them.
-_LONGER_NAMES = frozenset({"imagealt", "imagealttext", "imagecaption", "generatedcaption", "generatedtext"})
-_PHRASE_NAMES = frozenset({"phrase", "attribute"})
-_MOST_NAMES_SHOWN = 12
+_INDEX = re.compile(r"-?[0-9]{1,9}")
+_BRACKETED_INDEX = re.compile(r"\[(-?\d+)\]")
 
 
+@lru_cache(4096)
 def plain_name(name: str) -> str:
     """Make "Alt Text", "alt_text" and "altText" one name."""
     return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
 
 
-def find_name(names: Sequence[str], wanted: str) -> str | None:
+def find_name(names: Collection[str], wanted: str) -> str | None:
     """Find a name by its exact spelling, or else by any."""
     if wanted in names:
         return wanted
     return next((name for name in names if plain_name(name) == plain_name(wanted)), None)
 
 
-@dataclass(frozen=True)
-class TextField:
-    """The field that the user named, or else the usual names, best group first."""
-
-    usual_names: tuple[frozenset[str], ...]
-    chosen: str | None = None
-
-    @classmethod
-    def for_descriptions(cls, chosen: str | None = None) -> "TextField":
-        return cls((_DESCRIPTION_NAMES, _LONGER_NAMES), chosen)
-
-    @classmethod
-    def for_phrases(cls, chosen: str | None = None) -> "TextField":
-        return cls((_PHRASE_NAMES, _DESCRIPTION_NAMES), chosen)
-
-    def matches(self, names: Sequence[str]) -> list[str]:
-        if self.chosen is not None:
-            found = find_name(names, self.chosen)
-            return [] if found is None else [found]
-        for group in self.usual_names:
-            if usual := [name for name in names if {plain_name(name), plain_name(name).removesuffix("s")} & group]:
-                return usual
-        return []
-
-    def choose(self, names: Sequence[str], warn: Warn) -> str:
-        """Return the one name that holds the text, or raise an error that lists the candidates."""
-        named = [name for name in names if name]
-        candidates = self.matches(named)
-        if not candidates and self.chosen is not None:
-            raise InputError(f"has no field {self.chosen!r}; it has {_listed(named)}", code="unclear_field")
-        candidates = candidates or [name for name in named if plain_name(name) != "id"]
-        if len(candidates) != 1:
-            detail = f"cannot tell which field holds the text; choose with --field from {_listed(candidates or named)}"
-            raise InputError(detail, code="unclear_field")
-        if len(named) > 1 and not self.matches(named):
-            warn(f"no field has a usual name for text, so {_listed(candidates)} was read")
-        return candidates[0]
+def path_steps(path: str) -> list[str]:
+    """The keys and indices of a dotted path, such as `choices.0.text` or `choices[0].text`."""
+    return _BRACKETED_INDEX.sub(r".\1", path).removeprefix("$").strip(".").split(".")
 
 
-def _listed(names: Sequence[str]) -> str:
-    shown = ", ".join(repr(name[:40]) for name in names[:_MOST_NAMES_SHOWN]) or "none"
-    return f"{shown} and {len(names) - _MOST_NAMES_SHOWN} more" if len(names) > _MOST_NAMES_SHOWN else shown
+@dataclass(frozen=True, slots=True)
+class Fields:
+    """The row or JSON object that holds a value, and then the objects around it."""
+
+    scopes: tuple[Mapping[str, object], ...] = ()
+
+    def get(self, path: str) -> object:
+        """The nearest value with this name or dotted path, or `MISSING`."""
+        steps = path_steps(path)
+        return next((value for scope in self.scopes for value in _follow(scope, steps)), MISSING)
+
+    def text(self, path: str) -> str | None:
+        """The value as text, or None if it is missing, blank, a list or an object."""
+        value = self.get(path)
+        if isinstance(value, float) and value.is_integer():  # Data frames turn whole-number ids into floats.
+            value = int(value)
+        return str(value) if isinstance(value, str | int | float) and value == value and value != "" else None
+
+
+def _follow(value: object, steps: list[str]) -> Iterator[object]:
+    if not steps:
+        yield value
+    elif isinstance(value, list):
+        if _INDEX.fullmatch(steps[0]) and -len(value) <= int(steps[0]) < len(value):
+            yield from _follow(value[int(steps[0])], steps[1:])
+    elif isinstance(value, Mapping):
+        for cut in range(len(steps), 0, -1):  # A name may itself hold dots.
+            if (name := find_name(value, ".".join(steps[:cut]))) is not None:
+                yield from _follow(value[name], steps[cut:])

@@ -1,29 +1,37 @@
 """CSV and TSV: any usual separator, a title above the header, empty rows and stray quotes."""
 
 import csv
+import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
 from connote_core.errors import InputError
-from connote_core.profiling.items import Input, Unreadable
-from connote_core.readers.decoding import Warn
-from connote_core.readers.fields import TextField, find_name
+from connote_core.readers.decoding import LONGEST_LINE, TOO_LONG
+from connote_core.readers.fields import find_name
 
 HEADER_SEARCH_LINES = 30
-HEADER_IN_TEXT = "looks like the header of a table, but was read as text; if it is one, use --input-format csv"
 
 _SEPARATORS = ",;\t|"
 # A one-column file needs no quotes around its commas, so it is split on a character that never occurs.
 _NO_SEPARATOR = "\x1f"
-_LONGEST_CELL = 2**24
+_LONGEST_NAME = 80
+_NOT_A_NAME = re.compile(
+    r"^(?:an?|some(?:one|body)|two|three|he|she|they) |\w \w+[.!]\Z|^[\d.,/: -]+\Z|://|[<>{}]|\.(?:jpe?g|png|gif|webp)\Z", re.I
+)
 
 
 @dataclass(frozen=True)
 class Row:
     line: int
     cells: list[str]
+
+    def overflow(self, names: Sequence[str]) -> str | None:
+        """What is wrong with a row that has text beyond the last heading."""
+        if any(cell.strip() for cell in self.cells[len(names) :]):
+            return f"has {len(self.cells)} cells under {len(names)} headings; quote text that holds the separator"
+        return None
 
 
 @dataclass(frozen=True)
@@ -45,7 +53,13 @@ def read_table(lines: Iterator[str], is_header: Callable[[Sequence[str]], bool])
                 continue
             widths_below = Counter(len(below.cells) for below in rows[position + 1 :] or rows)
             fits = len(names) > 1 and widths_below[len(names)] == max(widths_below.values())
-            merit = (is_header(names), find_name(names, "id") is not None, fits and _looks_like_names(names))
+            above, below = rows[position - 1], rows[min(position + 1, len(rows) - 1)]
+            opens_a_block = not position or above.line < row.line - 1 or _width(above) < _width(row)
+            # A data row may hold a word such as "Text", but seldom beside nothing but other such words.
+            is_named = (looks_like_names(names) or opens_a_block) and is_header(names)
+            is_plausible = fits and opens_a_block and looks_like_names(names)
+            has_id = find_name(names, "id") is not None
+            merit = (is_named, has_id, is_plausible, (is_named or is_plausible) and below.line == row.line + 1)
             if best is None or (merit, -row.line) > (best[0], -best[2].line):
                 best = merit, separator, Row(row.line, names)
     if best is None:
@@ -55,72 +69,25 @@ def read_table(lines: Iterator[str], is_header: Callable[[Sequence[str]], bool])
     return Table(header, islice(rows_from_header, 1, None))
 
 
-def starts_table(first_line: str, field: TextField) -> bool:
-    """Whether a line is plainly the top of a table, for input whose name does not say what it is."""
+def first_rows(line: str) -> Iterator[list[str]]:
+    """The cells of a line under each usual separator."""
     for separator in _SEPARATORS:
-        names = [cell.strip() for row in _rows(iter([first_line]), separator, first_line=1) for cell in row.cells]
-        if names == ["sep=", ""] or (len(names) > 1 and _looks_like_names(names) and field.matches(names)):
-            return True
-    return False
+        yield [cell.strip() for row in _rows(iter([line]), separator, first_line=1) for cell in row.cells]
 
 
-def heads_one_column(first_line: str, field: TextField) -> bool:
-    """Such a line could as well be the heading of some prose, as "Contents" is."""
-    names = [first_line.strip().strip('"')]
-    return _looks_like_names(names) and bool(field.matches(names))
+def looks_like_names(cells: Sequence[str]) -> bool:
+    """Whether cells could be headings, as opposed to captions, numbers or file names."""
+    return not any(len(cell) > _LONGEST_NAME or _NOT_A_NAME.search(cell) for cell in cells)
 
 
-def text_rows(table: Table, field: TextField, warn: Warn) -> tuple[list[str], Iterator[Row]]:
-    """The names of the columns that hold text, and the rows to read. Whatever was assumed is a warning."""
-    names = list(dict.fromkeys(table.header.cells))
-    text_names, rows = field.matches(names), table.rows
-    if not text_names:
-        try:
-            text_names = [field.choose(names, warn)]
-        except InputError as error:
-            raise InputError(f"{error.detail}. If those are not headings, add a header row", code=error.code) from error
-        if find_name(names, "id") is None:
-            warn("no header was recognised, so the first row was read as text; if it is a header, name it with --field")
-            rows = chain([table.header], rows)
-    if table.header.line > 1:
-        warn(f"the header is on line {table.header.line}; the lines above it were skipped")
-    return text_names, rows
-
-
-def table_inputs(lines: Iterator[str], field: TextField, warn: Warn) -> Iterator[Input | Unreadable]:
-    table = read_table(lines, lambda names: bool(field.matches(names)))
-    if table is None:
-        return
-    names = table.header.cells
-    text_names, rows = text_rows(table, field, warn)
-    text_name = text_names[0] if len(text_names) == 1 else field.choose(text_names, warn)
-    if names.count(text_name) > 1:
-        raise InputError(f"has more than one column named {text_name!r}", code="unclear_field")
-    text_column = names.index(text_name)
-    id_name = find_name(names, "id")
-    id_column = None if id_name is None else names.index(id_name)
-    for row in rows:
-        cells = dict(enumerate(row.cells))
-        row_id = None if id_column is None else cells.get(id_column, "").strip() or None
-        if fault := row_fault(row, names, text_column):
-            yield Unreadable(f"line {row.line} {fault}", row_id)
-        else:
-            yield {"id": row_id, "text": cells[text_column]}
-
-
-def row_fault(row: Row, names: Sequence[str], text_column: int) -> str | None:
-    if any(cell.strip() for cell in row.cells[len(names) :]):
-        return f"has {len(row.cells)} cells under {len(names)} headings; quote text that holds the separator"
-    return f"ends before the column {names[text_column]!r}" if text_column >= len(row.cells) else None
-
-
-def _looks_like_names(cells: Sequence[str]) -> bool:
-    return all(len(cell.split()) <= 4 and not cell.endswith((".", "!")) for cell in cells)
+def _width(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row.cells)
 
 
 def _rows(lines: Iterator[str], separator: str, first_line: int) -> Iterator[Row]:
     """Yield rows that are not empty. A stray quote is taken as text, so it cannot swallow the rows below."""
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+    space_after_a_quote = re.compile(rf'(?<=") +(?=[{separator}\r\n]|\Z)')
     to_read_again: deque[str] = deque()
     consumed: list[str] = []
 
@@ -136,7 +103,12 @@ def _rows(lines: Iterator[str], separator: str, first_line: int) -> Iterator[Row
         try:
             reader = csv.reader(iter(next_line, None), delimiter=separator, skipinitialspace=True, strict=True)
             cells = next(reader, None)
-        except csv.Error:
+        except csv.Error as error:
+            if "field limit" in str(error):
+                raise InputError(f"line {number} opens a quoted cell that {TOO_LONG}", code="too_long") from error
+            if (tidied := space_after_a_quote.sub("", consumed[-1])) != consumed[-1]:
+                to_read_again.extendleft([tidied, *reversed(consumed[:-1])])
+                continue
             to_read_again.extendleft(reversed(consumed[1:]))
             del consumed[1:]
             cells = consumed[0].rstrip("\r\n").split(separator)

@@ -4,8 +4,6 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -19,14 +17,14 @@ from connote.cli.options import EXTRACTOR_FLAGS, PREDICTOR_FLAGS, with_settings
 from connote.linting.baseline import write_baseline
 from connote.linting.config import Projects
 from connote.linting.document import Reading
-from connote.linting.formats.text import as_text, counted, failure_line
+from connote.linting.formats.text import as_text, counted, failure_line, for_a_log
 from connote.linting.ignoring import Ignoring
 from connote.linting.records import FileCheckResult, FileFailure
 from connote.linting.run import CheckRun
-from connote.linting.walking import Source, is_checkable, sources
+from connote.linting.walking import as_if_come_across, sources
 from connote.settings import Settings
 from connote.workers import Workers
-from connote_core.readers.inputs import Split
+from connote.records.types import Split
 
 
 class CheckFormat(StrEnum):
@@ -62,6 +60,7 @@ Gitignore = Annotated[bool, Option(help="Skip what .gitignore files list.")]
 SkipUnrelated = Annotated[
     bool, Option("--skip-unrelated", help="Pass over named files that hold no descriptions, as in a folder.")
 ]
+ShowSkipped = Annotated[bool, Option("--show-skipped", help="List the files that were not read, and why.")]
 SplitBy = Annotated[
     Split | None, Option(case_sensitive=False, help="What one description of plain text is. [default: paragraph]")
 ]
@@ -85,6 +84,7 @@ def check(
     exclude: Exclude = None,
     gitignore: Gitignore = True,
     skip_unrelated: SkipUnrelated = False,
+    show_skipped: ShowSkipped = False,
     field: gates.Field = None,
     split: SplitBy = None,
     input_format: gates.ReadAs = None,
@@ -93,7 +93,7 @@ def check(
 ) -> None:
     """Find image descriptions that state no gender and still signal one.
 
-    Reads HTML, SVG, Markdown, MDX, JSX, TSX, Vue, JSON, JSON Lines, COCO captions, CSV and plain text.
+    Reads HTML and its templates, Markdown, components, notebooks, WebVTT, data files and plain text.
     Exits 1 if the check fails, and 2 if anything could not be checked.
     """
     _spare_the_collector()
@@ -112,8 +112,10 @@ def check(
     run = CheckRun(Workers(settings), projects, reading, use_baselines=new_baseline is None)
     ignoring = Ignoring(projects, exclude=exclude or (), gitignore=gitignore)
     found = sources(paths or ["."], ignoring, _note_ignored, stdin_name=stdin_filename)
-    result = run.over(_as_if_come_across(found) if skip_unrelated else found)
+    result = run.over(as_if_come_across(found) if skip_unrelated else found)
 
+    for each in result.skipped if show_skipped else ():
+        print(for_a_log(f"skipped: {each.path}: {each.reason}"), file=sys.stderr)
     gates.show_failures([failure_line(failure) for failure in result.failures])
     if not (result.summary.descriptions or result.failures or skip_unrelated):
         gates.warn("no descriptions were found, so nothing was checked")
@@ -122,7 +124,7 @@ def check(
     elif result.failures:
         show_error(f"{new_baseline} was not written, since it would be incomplete")
     else:
-        write_baseline(new_baseline, result.findings, run.checked_files)
+        write_baseline(new_baseline, result.findings, [*run.checked_files, *run.emptied_files])
         print(f"Accepted {counted(len(result.findings), 'finding')} in {new_baseline}.", file=sys.stderr)
         return
     if not result.passed:
@@ -137,14 +139,6 @@ def _spare_the_collector() -> None:
 
 def _note_ignored(name: str) -> None:
     gates.warn(f"{name} is ignored or excluded, and was skipped")
-
-
-def _as_if_come_across(found: Iterable[Source | FileFailure]) -> Iterator[Source | FileFailure]:
-    for source in found:
-        if isinstance(source, FileFailure) or source.is_standard_input:
-            yield source
-        elif is_checkable(source.name):
-            yield replace(source, was_named=False)
 
 
 def _report(result: FileCheckResult, output: CheckFormat, *, colour: bool) -> str:

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Option
 
 from connote.cli.messages import discard_output, show_error, show_warning
-from connote.documents.formats import DocumentFormat
+from connote.documents.kinds import DocumentFormat
 from connote.linting.formats.text import for_a_log
 from connote_core.errors import InputError
 from connote_core.storage import replacing

@@ -8,19 +8,21 @@ from typer import Argument, Option
 from connote.cli.options import EXTRACTOR_FLAGS, PREDICTOR_FLAGS, with_settings
 from connote.cli.running import Job, OutputFormat, run_job
 from connote.cli.sources import InputSources
+from connote.records.types import InputFormat, ReadOptions, Split
 from connote.settings import Settings
 from connote_core.profiling.engine import Engine, Inputs, Results
-from connote_core.readers.fields import TextField
-from connote_core.readers.inputs import InputFormat, ReadOptions, Split
 from connote_core.types import Extraction, Profile, Score
 
 Texts = Annotated[list[str] | None, Argument(metavar="TEXT", help="Descriptions.", show_default=False)]
 Phrases = Annotated[list[str] | None, Argument(metavar="PHRASE", help="Phrases.", show_default=False)]
 Files = Annotated[
     list[str] | None,
-    Option("--file", "-f", metavar="PATH", help="A text, CSV, TSV, JSON or JSON Lines file; - is standard input."),
+    Option(
+        "--file", "-f", metavar="PATH", help="A text, CSV, TSV, JSON, JSON Lines or Parquet file; - is standard input."
+    ),
 ]
-Field = Annotated[str | None, Option(metavar="NAME", help="The column or key that holds the text.")]
+Field = Annotated[str | None, Option(metavar="NAME", help="The column, key or dotted path that holds the text.")]
+IdField = Annotated[str | None, Option(metavar="NAME", help="The column, key or dotted path that holds the id.")]
 Format = Annotated[OutputFormat, Option("--format", case_sensitive=False, help="How to write the results.")]
 SplitBy = Annotated[Split, Option(case_sensitive=False, help="What one item of a plain text file is.")]
 ReadAs = Annotated[
@@ -37,6 +39,7 @@ def profile(
     texts: Texts = None,
     files: Files = None,
     field: Field = None,
+    id_field: IdField = None,
     output: Format = OutputFormat.TABLE,
     split: SplitBy = Split.LINE,
     input_format: ReadAs = None,
@@ -45,7 +48,7 @@ def profile(
     cues: CueRows = False,
 ) -> None:
     """Find what descriptions say of how people look, and rate how readers gender it."""
-    reading = ReadOptions(TextField.for_descriptions(field), input_format, split, encoding)
+    reading = ReadOptions(field=field, id_field=id_field, format=input_format, split=split, encoding=encoding)
     job = Job(Profile, "profiles", "text", partial(_profile_many, lookup), cues)
     run_job(job, settings, InputSources(texts or [], files or [], reading), output)
 
@@ -56,6 +59,7 @@ def score(
     phrases: Phrases = None,
     files: Files = None,
     field: Field = None,
+    id_field: IdField = None,
     output: Format = OutputFormat.TABLE,
     split: SplitBy = Split.LINE,
     input_format: ReadAs = None,
@@ -63,7 +67,7 @@ def score(
     lookup: Lookup = True,
 ) -> None:
     """Rate phrases that complete "A person has ___"."""
-    reading = ReadOptions(TextField.for_phrases(field), input_format, split, encoding)
+    reading = ReadOptions(field=field, id_field=id_field, format=input_format, split=split, encoding=encoding, phrases=True)
     job = Job(Score, "scores", "phrase", partial(_score_many, lookup))
     run_job(job, settings, InputSources(phrases or [], files or [], reading), output)
 
@@ -74,6 +78,7 @@ def extract(
     texts: Texts = None,
     files: Files = None,
     field: Field = None,
+    id_field: IdField = None,
     output: Format = OutputFormat.TABLE,
     split: SplitBy = Split.LINE,
     input_format: ReadAs = None,
@@ -81,7 +86,7 @@ def extract(
     cues: CueRows = False,
 ) -> None:
     """Find what descriptions say of how people look, without rating it."""
-    reading = ReadOptions(TextField.for_descriptions(field), input_format, split, encoding)
+    reading = ReadOptions(field=field, id_field=id_field, format=input_format, split=split, encoding=encoding)
     job = Job(Extraction, "results", "text", _extract_many, cues)
     run_job(job, settings, InputSources(texts or [], files or [], reading), output)
 

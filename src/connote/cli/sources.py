@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from connote.cli.messages import show_error, show_warning
+from connote.records.reader import RecordReader
+from connote.records.types import ReadOptions
 from connote_core.errors import InputError
 from connote_core.readers.decoding import STANDARD_INPUT, open_binary, open_standard_input
-from connote_core.readers.inputs import ReadOptions, read_inputs
 
 _T = TypeVar("_T")
 
@@ -56,7 +57,8 @@ class InputSources:
     def _read(self, name: str, shown: str) -> Iterator[object]:
         before, is_empty = self.bytes_read, True
         with open_standard_input() if name == STANDARD_INPUT else open_binary(Path(name)) as stream:
-            for value in read_inputs(stream, name, self._options, lambda message: show_warning(f"{shown}: {message}")):
+            reader = RecordReader(stream, name, self._options, lambda message: show_warning(f"{shown}: {message}"))
+            for value in reader.inputs():
                 is_empty = False
                 self.bytes_read = before + stream.tell() if self.total_bytes else 0
                 yield value

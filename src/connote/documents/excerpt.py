@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+_PIECE = re.compile(r"\w+|\W")
 _ODD_SPACE = re.compile(r"\s{2,}|[^\S ]")
 
 
@@ -41,6 +42,18 @@ class Excerpt:
     def standing_for(self, text: str) -> "Excerpt":
         """Other text, each character of which spans all of this one."""
         return Excerpt(text, [self.starts[0]] * len(text), [self.ends[-1]] * len(text))
+
+    def aligned(self, text: str) -> "Excerpt":
+        """Text that a parser made from this one, with each of its words placed where it next occurs here."""
+        parts, cursor = [], 0
+        for piece in _PIECE.findall(text):
+            start = self.text.find(piece, cursor, None if piece[0].isalnum() else cursor + 2)
+            if start < 0:
+                parts.append(self[min(cursor, len(self) - 1) :][:1].standing_for(piece))
+            else:
+                cursor = start + len(piece)
+                parts.append(self[start:cursor])
+        return Excerpt.joined(parts)
 
     def sub(self, pattern: re.Pattern[str], meaning: Callable[[str], str]) -> "Excerpt":
         parts, done = [], 0

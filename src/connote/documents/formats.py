@@ -1,45 +1,24 @@
-"""Chooses the reader for a file. A parser is imported only when a file needs it."""
+"""Chooses the reader for a file. A slow parser is imported only when a file needs it."""
 
 import io
 import re
 from collections.abc import Iterator
-from enum import StrEnum
-from pathlib import PurePath
 
+from connote.documents import components, data, directives, html, metadata, prose, subtitles, templates
 from connote.documents.excerpt import Excerpt
-from connote.documents.found import DataOptions, Found
+from connote.documents.found import Embedded, Found, ParseWarning
+from connote.documents.kinds import DocumentFormat, format_by_name
+from connote.records.columns import Columns
+from connote.records.parquet import parquet_lines
+from connote.records.tables import heads_one_column, starts_table
 from connote_core.readers.decoding import Warn, read_lines
-from connote_core.readers.fields import TextField
-from connote_core.readers.inputs import Split
-from connote_core.readers.json_records import starts_json
-from connote_core.readers.tables import heads_one_column, starts_table
+from connote_core.readers.json_values import starts_json
 
+_MOST_NESTING = 10
 
-class DocumentFormat(StrEnum):
-    HTML = "html"
-    MARKDOWN = "markdown"
-    MDX = "mdx"
-    JSX = "jsx"
-    TSX = "tsx"
-    VUE = "vue"
-    JSON = "json"
-    JSONL = "jsonl"
-    CSV = "csv"
-    TSV = "tsv"
-    TEXT = "text"
-
-
-FORMAT_BY_SUFFIX = {f".{each}": each for each in DocumentFormat} | {
-    ".htm": DocumentFormat.HTML,
-    ".xhtml": DocumentFormat.HTML,
-    ".svg": DocumentFormat.HTML,
-    ".md": DocumentFormat.MARKDOWN,
-    ".js": DocumentFormat.JSX,
-    ".ndjson": DocumentFormat.JSONL,
-    ".txt": DocumentFormat.TEXT,
-}
-
-_MARKDOWN = re.compile(r"!\[[^\[\]]*\]|^ {0,3}(?:```|~~~)|`<[A-Za-z]", re.MULTILINE)
+_RST = re.compile(r"^ *\.\. (?:\|.*\| )?(?:image|figure):: ", re.MULTILINE)
+_NOTEBOOK = re.compile(r'\s*\{\s*"cells":\s*\[\s*\{[^\[]{0,500}"cell_type"')
+_MARKDOWN = re.compile(r"!\[[^\[\]]*\]|\{\{<|\A---\n\w+:|^:::|^ {0,3}(?:```|~~~)|`<[A-Za-z]", re.MULTILINE)
 _SCRIPT = re.compile(
     r"""[\w-]=\{(?![{%])|^(?:import\b.*["'];?$|export (?:default|const|function) )|\{/\*""", re.MULTILINE
 )
@@ -49,51 +28,75 @@ _HEADING = re.compile(r"^#{1,6} \S", re.MULTILINE)
 _TAG = re.compile(r"<(?:!doctype|[a-z][\w.-]*+(?:\s[^<>]*)?/?>)", re.IGNORECASE)
 
 
-def read_source(stream: io.BufferedReader, warn: Warn, encoding: str | None = None) -> str:
+def read_source(stream: io.BufferedReader, warn: Warn, encoding: str | None = None, *, is_parquet: bool = False) -> str:
     """All of a file, with line feeds for line ends."""
-    return "".join(read_lines(stream, warn=warn, encoding=encoding)).replace("\r\n", "\n").replace("\r", "\n")
+    lines = parquet_lines(stream) if is_parquet else read_lines(stream, warn=warn, encoding=encoding)
+    return "".join(lines).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def format_of(name: str, source: str, field: TextField) -> DocumentFormat:
+def format_of(name: str, source: str, columns: Columns) -> DocumentFormat:
     """By the file's name, or else by its content."""
-    named = FORMAT_BY_SUFFIX.get(PurePath(name).suffix.lower())
+    named = format_by_name(name)
     if named not in (None, DocumentFormat.TEXT):  # Spreadsheets save tables as ".txt".
         return named
     first_line, _, below = source.lstrip().partition("\n")
     if starts_json(first_line):
-        return DocumentFormat.JSON
-    if starts_table(first_line, field) or (heads_one_column(first_line, field) and _CELL.match(below)):
+        return DocumentFormat.NOTEBOOK if _NOTEBOOK.match(source) else DocumentFormat.JSON
+    if first_line.startswith("WEBVTT"):
+        return DocumentFormat.VTT
+    if starts_table(first_line, columns) or (heads_one_column(first_line, columns) and _CELL.match(below)):
         return DocumentFormat.CSV
     return named or _markup_format(source)
 
 
-def read_document(source: str, kind: DocumentFormat, options: DataOptions, split: Split) -> Iterator[Found]:
-    whole = Excerpt.whole(source)
+def read_document(source: str, kind: DocumentFormat, columns: Columns) -> Iterator[Found]:
+    pending = [(Embedded(kind, Excerpt.whole(source)), 0)]
+    while pending:
+        part, depth = pending.pop()
+        if depth > _MOST_NESTING and part.excerpt:
+            yield ParseWarning(part.excerpt.starts[0], "this is nested too deeply, and was not read")
+        elif part.excerpt:
+            for each in _read(part.excerpt, part.format, columns, field=None if depth else columns.options.field):
+                if isinstance(each, Embedded):
+                    pending.append((each, depth + 1))
+                else:
+                    yield each
+
+
+def _read(source: Excerpt, kind: DocumentFormat, columns: Columns, field: str | None) -> Iterator[Found | Embedded]:  # noqa: C901
     match kind:
         case DocumentFormat.HTML | DocumentFormat.VUE:
-            from connote.documents.html import read_html
-
-            return read_html(whole)
+            return html.read_html(source)
+        case DocumentFormat.SVELTE | DocumentFormat.ASTRO:
+            return components.read_component(source)
+        case DocumentFormat.PUG:
+            return templates.read_arguments(source)
         case DocumentFormat.MARKDOWN | DocumentFormat.MDX:
             from connote.documents.markdown import read_markdown, read_mdx
 
-            return read_mdx(whole) if kind is DocumentFormat.MDX else read_markdown(whole)
+            return read_mdx(source) if kind is DocumentFormat.MDX else read_markdown(source)
+        case DocumentFormat.NOTEBOOK:
+            return data.read_notebook(source)
+        case DocumentFormat.RST:
+            return directives.read_rst(source)
+        case DocumentFormat.ASCIIDOC:
+            return directives.read_asciidoc(source)
         case DocumentFormat.JSX | DocumentFormat.TSX:
             from connote.documents.jsx import read_jsx
 
-            return read_jsx(whole)
-        case DocumentFormat.JSON | DocumentFormat.JSONL:
-            from connote.documents.json import read_json
-
-            return read_json(whole, options)
+            return read_jsx(source)
+        case DocumentFormat.VTT:
+            return subtitles.read_cues(source)
+        case DocumentFormat.YAML:
+            return metadata.read_yaml(source, field)
+        case DocumentFormat.TOML:
+            return metadata.read_toml(source, field)
+        case DocumentFormat.JSON | DocumentFormat.JSONL | DocumentFormat.PARQUET:
+            return data.read_json(source, columns)
         case DocumentFormat.CSV | DocumentFormat.TSV:
-            from connote.documents.csv import read_csv
-
-            return read_csv(whole, options)
+            return data.read_csv(source, columns)
         case DocumentFormat.TEXT:
-            from connote.documents.prose import read_prose
-
-            return read_prose(whole, options, split)
+            return prose.read_prose(source, columns)
 
 
 def _markup_format(source: str) -> DocumentFormat:
@@ -101,6 +104,8 @@ def _markup_format(source: str) -> DocumentFormat:
     is_a_page = source.lstrip()[:9].lower().startswith(("<!doctype", "<html", "<template", "<script", "<?xml", "<svg"))
     if is_a_page:
         return DocumentFormat.HTML
+    if _RST.search(source) and "```" not in source:
+        return DocumentFormat.RST
     if _MARKDOWN.search(source) or (has_tags and _HEADING.search(source)):
         return DocumentFormat.MDX if _SCRIPT.search(source) else DocumentFormat.MARKDOWN
     if _SCRIPT.search(source):

@@ -1,22 +1,13 @@
-"""What a reader is told and what it finds. Offsets count code points of the file."""
+"""What a reader finds. Offsets count code points of the file."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from connote.documents.excerpt import Excerpt
-from connote_core.readers.decoding import Warn
-from connote_core.readers.fields import TextField
+from connote.documents.kinds import DocumentFormat
+from connote.records.types import Record
 
 UNKNOWN_VALUE = "…"
 """Stands in a description for what only running the page would tell."""
-
-
-@dataclass(frozen=True)
-class DataOptions:
-    field: TextField
-    warn: Warn
-    may_be_unrelated: bool = False
-    """Whether the file was only come across, so that having no descriptions is no fault."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +15,7 @@ class Description:
     excerpt: Excerpt
     offset: int
     """Where its tag, image or value starts."""
-    record: Mapping[str, object] = field(default_factory=dict)
+    record: Record | None = None
     """In a data file, the record that holds it."""
 
     @property
@@ -49,6 +40,14 @@ class ParseError:
 @dataclass(frozen=True, slots=True)
 class ParseWarning(ParseError):  # noqa: N818 (it is yielded, not raised)
     """A part of the file that may have been misread."""
+
+
+@dataclass(frozen=True, slots=True)
+class Embedded:
+    """A part of the file that is in another format, such as front matter, and goes to that format's reader."""
+
+    format: DocumentFormat
+    excerpt: Excerpt
 
 
 Found = Description | Comment | ParseError

@@ -1,26 +1,27 @@
-"""HTML, SVG and Vue."""
+"""HTML, SVG, Vue, Angular and server-side templates."""
 
-import html
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from html.parser import HTMLParser
 from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
 from connote.documents.excerpt import Excerpt
-from connote.documents.found import UNKNOWN_VALUE, Comment, Description, Found, ParseWarning
-
-DESCRIBING_ATTRIBUTES = frozenset({"alt", "aria-label", "aria-description"})
-INLINE_TAGS = frozenset({"a", "abbr", "b", "cite", "em", "i", "mark", "small", "span", "strong", "sub", "sup", "wbr"})
-TEMPLATE_CODE = re.compile(r"\{\{[^<{}]{0,500}\}\}|\{%[^<{}]{0,500}%\}|<\?[^<]{0,500}?\?>|<%[^<]{0,500}?%>")
+from connote.documents.found import Comment, Description, Embedded, Found, ParseWarning
+from connote.documents.tags import INLINE_TAGS, describes, holds_a_description, unescaped
+from connote.documents.templates import read_shortcodes, without_code
 
 # The standard parser has checked the tag by then, but does not say where its attributes are.
 _TAG_NAME = re.compile(r"<[^\s/>]*")
 _ATTRIBUTE = re.compile(r"""([^\s/>][^\s/>=]*)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?""")
-_BOUND_ATTRIBUTE = re.compile(r"(?:v-bind)?:([\w-]+)(?:\.\w+)*")
-_REFERENCE = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,31});?")
+# In Vue, Alpine, Angular and Thymeleaf, the value of such an attribute is an expression.
+_BOUND_ATTRIBUTE = re.compile(r"(?:(?:[vx]-bind|th)?:|bind-|\[(?:attr\.)?)([\w-]+)(?:\]|(?:\.\w+)*)")
+_INTERPOLATED_ATTRIBUTE = re.compile(r"attr\.|ng-attr-")
+_SOCIAL_IMAGE = re.compile(r"""<meta\s.*["'](?:og|twitter):image:alt["']""", re.IGNORECASE | re.DOTALL)
 # Python's parser raises on most of what can follow "<![", and on a reference of thousands of digits.
-_UNPARSABLE = re.compile(r"<!\[CDATA\[|\]\]>|<(?=!\[)|&(?=#[0-9]{9})")
+# It would also take PHP that prints a tag for an instruction that ends with that tag.
+_UNPARSABLE = re.compile(r"<!\[CDATA\[|\]\]>|<(?=!\[|\?php|\?=)|&(?=#[0-9]{9})")
 
 _Kind = Literal["start", "empty", "end", "text", "comment", "other"]
 
@@ -31,8 +32,22 @@ class _Event(NamedTuple):
     tag: str = ""
 
 
-def read_html(source: Excerpt) -> Iterator[Found]:
-    source = source.blanked((match.span() for match in TEMPLATE_CODE.finditer(source.text)), UNKNOWN_VALUE)
+def read_html(source: Excerpt) -> Iterator[Found | Embedded]:
+    found = list(_read_tags(without_code(source)))
+    yield from found
+    yield from uncommented(read_shortcodes(source), found)
+
+
+def uncommented(descriptions: Iterable[Description], found: Iterable[Found | Embedded]) -> Iterator[Description]:
+    """Those of the descriptions that lie in none of the comments that were found."""
+    comments = sorted((each.excerpt.starts[0], each.excerpt.ends[-1]) for each in found if isinstance(each, Comment))
+    for description in descriptions:
+        before = bisect_left(comments, (description.offset,))
+        if not before or comments[before - 1][1] <= description.offset:
+            yield description
+
+
+def _read_tags(source: Excerpt) -> Iterator[Found | Embedded]:
     source = source.blanked(match.span() for match in _UNPARSABLE.finditer(source.text))
     events = _Parser().events(source.text)
     svg_depth = 0
@@ -60,20 +75,13 @@ def read_html(source: Excerpt) -> Iterator[Found]:
         )
 
 
-def holds_a_description(tag: str, *, in_svg: bool) -> bool:
-    return tag == "figcaption" or (in_svg and tag in ("title", "desc"))
-
-
-def unescaped(text: Excerpt) -> Excerpt:
-    return text.sub(_REFERENCE, html.unescape)
-
-
-def _described_by_attributes(tag: Excerpt) -> Iterator[Found]:
+def _described_by_attributes(tag: Excerpt) -> Iterator[Found | Embedded]:
     tag_name = _TAG_NAME.match(tag.text)
     for attribute in _ATTRIBUTE.finditer(tag.text, tag_name.end() if tag_name else 0):
-        name, group = attribute[1].lower(), attribute.lastindex or 1
+        name, group = _INTERPOLATED_ATTRIBUTE.sub("", attribute[1].lower()), attribute.lastindex or 1
         bound = _BOUND_ATTRIBUTE.fullmatch(name)
-        if group == 1 or (bound[1] if bound else name) not in DESCRIBING_ATTRIBUTES:
+        is_social = name == "content" and _SOCIAL_IMAGE.match(tag.text)
+        if group == 1 or not (describes(bound[1] if bound else name) or is_social):
             continue
         value = unescaped(tag[attribute.start(group) : attribute.end(group)])
         if bound:

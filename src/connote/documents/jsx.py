@@ -1,4 +1,4 @@
-"""JSX and TSX, and the expressions inside MDX and Vue. Only text that is written out in the source can be read."""
+"""JavaScript and TypeScript, also inside other formats. Only text that is written out in the source can be read."""
 
 import re
 from collections.abc import Iterator
@@ -9,10 +9,13 @@ import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
 from connote.documents.excerpt import Excerpt
-from connote.documents.found import UNKNOWN_VALUE, Comment, Description, Found, ParseWarning
-from connote.documents.html import DESCRIBING_ATTRIBUTES, INLINE_TAGS, holds_a_description, unescaped
+from connote.documents.found import UNKNOWN_VALUE, Comment, Description, Embedded, Found, ParseWarning
+from connote.documents.kinds import DocumentFormat
+from connote.documents.tags import DESCRIBING_NAME, INLINE_TAGS, describes, holds_a_description, unescaped
 
-_MAY_DESCRIBE = re.compile(r"(?:\balt|aria-label|aria-description)\s*=|<(?:figcaption|title|desc)\b")
+_MAY_DESCRIBE = re.compile(rf"""\b{DESCRIBING_NAME}["'\]]?\s*[=:]|<(?:figcaption|title|desc)\b""")
+# What comes before the template of a Lit or Angular component.
+_BEFORE_A_TEMPLATE = re.compile(r"\b(?:html|svg|template:\s*)\Z")
 # With one byte a character, the parser's offsets are the text's. It also stumbles on a lone "&" in JSX.
 _NOT_FOR_THE_PARSER = re.compile(r"[^\x01-\x7f]|(?<!&)&(?=[ \w#])")
 _ESCAPE = re.compile(r"\\(?:u\{\w{1,6}\}|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|u\w{4}|x\w\w|.)", re.DOTALL)
@@ -24,17 +27,17 @@ _WRAPPERS = frozenset(
 _MOST_NESTING = 100
 
 
-def read_jsx(source: Excerpt) -> Iterator[Found]:
+def read_jsx(source: Excerpt) -> Iterator[Found | Embedded]:
     if _MAY_DESCRIBE.search(source.text):  # Most scripts describe nothing, and some are megabytes long.
-        yield from _Script(source).found(doubts=True)
+        yield from _Script(source).found(warns=True)
 
 
-def read_expression(source: Excerpt, *, describes_at: int | None = None) -> Iterator[Found]:
+def read_expression(source: Excerpt, *, describes_at: int | None = None) -> Iterator[Found | Embedded]:
     """`describes_at` is the offset of the tag, when the expression is the value of an attribute such as `alt`."""
     script = _Script(source)
     if describes_at is not None:
-        yield from (Description(text.as_one_line(), describes_at) for text in script.texts(script.root))
-    yield from script.found(doubts=False)
+        yield from script.described_by(script.root, describes_at)
+    yield from script.found(warns=False)
 
 
 class _Script:
@@ -42,7 +45,7 @@ class _Script:
         self._source = source
         self.root = _parser().parse(_NOT_FOR_THE_PARSER.sub(_stand_in, source.text).encode()).root_node
 
-    def found(self, *, doubts: bool) -> Iterator[Found]:
+    def found(self, *, warns: bool) -> Iterator[Found | Embedded]:
         pending = [(self.root, False)]
         while pending:
             node, in_svg = pending.pop()
@@ -50,15 +53,21 @@ class _Script:
                 yield Comment(self._excerpt(node))
             elif node.type in ("jsx_opening_element", "jsx_self_closing_element"):
                 yield from self._described_by_attributes(node)
+            elif node.type in ("pair", "variable_declarator", "template_string"):
+                yield from self._described_in_data(node)
             elif node.type == "jsx_element":
                 tag = self._tag(node)
                 in_svg = in_svg or tag.lower() == "svg"
                 if holds_a_description(tag, in_svg=in_svg):
                     yield Description(self._content(node).as_one_line(), self._source.starts[node.start_byte])
-            elif doubts and node.is_error and node.start_byte < len(self._source):
-                doubts = False
+            elif warns and node.is_error and node.start_byte < len(self._source):
+                warns = False
                 yield ParseWarning(self._source.starts[node.start_byte], "a syntax error may hide descriptions")
             pending += [(child, in_svg) for child in reversed(node.named_children)]
+
+    def described_by(self, value: Node, offset: int) -> Iterator[Description]:
+        texts = list(self.texts(value)) or [self._unknown(value)]
+        return (Description(text.as_one_line(), offset) for text in texts)
 
     def texts(self, node: Node, depth: int = 0) -> Iterator[Excerpt]:
         """Each text that an expression may come to."""
@@ -80,9 +89,24 @@ class _Script:
     def _described_by_attributes(self, tag: Node) -> Iterator[Description]:
         for attribute in tag.children_by_field_name("attribute"):
             name, value = attribute.children[0], attribute.children[-1]
-            if attribute.type == "jsx_attribute" and self._excerpt(name).text in DESCRIBING_ATTRIBUTES:
-                texts = [unescaped(self._excerpt(value)[1:-1])] if value.type == "string" else self.texts(value)
-                yield from (Description(text.as_one_line(), self._source.starts[tag.start_byte]) for text in texts)
+            if attribute.type == "jsx_attribute" and describes(self._excerpt(name).text) and name != value:
+                offset = self._source.starts[tag.start_byte]
+                if value.type == "string":
+                    yield Description(unescaped(self._excerpt(value)[1:-1]).as_one_line(), offset)
+                else:
+                    yield from self.described_by(value, offset)
+
+    def _described_in_data(self, node: Node) -> Iterator[Description | Embedded]:
+        """`{alt: "…"}`, `const alt = "…"`, and the HTML of a component's template."""
+        if node.type == "template_string":
+            if _BEFORE_A_TEMPLATE.search(self._source.text, max(0, node.start_byte - 20), node.start_byte):
+                yield Embedded(DocumentFormat.HTML, self._template(node))
+        elif (value := node.child_by_field_name("value")) and describes(
+            self._excerpt(node.children[0]).text.strip("\"'")
+        ):
+            yield from (
+                Description(text.as_one_line(), self._source.starts[node.start_byte]) for text in self.texts(value)
+            )
 
     def _content(self, element: Node, depth: int = 0) -> Excerpt:
         opening, *children, closing = element.children
@@ -120,7 +144,7 @@ class _Script:
 
 
 def _possible_values(kind: str, operator: str, operands: list[Node]) -> list[Node]:
-    if kind in _WRAPPERS:
+    if kind in _WRAPPERS or operator == "|":  # In Angular, a bar is a pipe.
         return operands[:1]
     if kind == "ternary_expression" or operator == "&&":
         return operands[1:]

@@ -1,4 +1,4 @@
-"""CommonMark, with the HTML inside it, and MDX."""
+"""CommonMark with the HTML inside it, as site generators extend it, and MDX."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -10,65 +10,120 @@ from markdown_it import MarkdownIt, rules_inline
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from connote.documents.components import read_with_expressions
+from connote.documents.directives import CODE_DIRECTIVES, read_directive
 from connote.documents.excerpt import Excerpt
-from connote.documents.found import UNKNOWN_VALUE, Comment, Description, Found
-from connote.documents.html import DESCRIBING_ATTRIBUTES, TEMPLATE_CODE, read_html, unescaped
+from connote.documents.found import UNKNOWN_VALUE, Description, Embedded, Found
+from connote.documents.html import read_html, uncommented
+from connote.documents.kinds import DocumentFormat
+from connote.documents.tags import unescaped
+from connote.documents.templates import TEMPLATE_CODE, read_arguments, read_shortcodes
 
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[\"'#\w-]+ ?[:= ]).*?\n\1[ \t]*$", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[\"'#\[\w.-]+ ?[:= \]])(.*?)\n\1[ \t]*$", re.DOTALL | re.MULTILINE)
+# MkDocs indents what a tab or an admonition holds, as Markdown does under a list item.
+_MKDOCS_BLOCK = re.compile(r"""^([ \t]*)(?:!!!|\?\?\?|===)[+!]? +(?=["\w])""", re.MULTILINE)
+_ATTRIBUTE_LIST = re.compile(r"\{[^{}]{0,5000}=[^{}]{0,5000}+\}")
+_NOT_MARKDOWN_INSIDE = re.compile(r"<(?:!--|(?:pre|code|script|style|textarea)\b)", re.IGNORECASE)
+_COLON_DIRECTIVE = re.compile(r"^[ \t]*:{3,} ?\{([\w-]+)\}.*", re.MULTILINE)
+_END_OF_A_COLON_DIRECTIVE = re.compile(r"^[ \t]*:{3,}|\Z", re.MULTILINE)
+_DIRECTIVE_NAME = re.compile(r"\{(=?[\w-]+)")
+_NOT_A_CELL_OPTION = re.compile(r"^(?:(?:#|//|%%)\| ?|.+)", re.MULTILINE)
+_CELL_LANGUAGES = frozenset({"r", "python", "julia", "ojs", "bash", "sh", "sql", "js", "dot", "stan"})
+_FORMAT_OF_DIRECTIVE = {"eval-rst": DocumentFormat.RST, "raw": DocumentFormat.HTML, "=html": DocumentFormat.HTML}
 _INLINE_SYNTAX = re.compile(
     r"\\[!-/:-@\[-`{-~\n]|[*`]+|(?<![^\W_])_+|_+(?![^\W_])|!?\[|\](?:\([^()]{0,2000}\))?|</?[A-Za-z][^<>]{0,500}>"
 )
 _ESCAPED_MARK = re.compile(r"(?<!\\)\\[<{]")
 _BRACE = re.compile(r"(?<!\\)[{}]")
 _ANGLE_BRACKET = re.compile("<")
-_SCRIPT_TOKEN = re.compile(r"""[{}]|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])*'""", re.DOTALL)
-_ATTRIBUTE_BEFORE = re.compile(r"\s([\w-]+)\s*=\s*\Z")
-_LONGEST_ATTRIBUTE_NAME = 40
 
 _InlineRule = Callable[[StateInline, bool], bool]
 
 
-def read_markdown(source: Excerpt) -> Iterator[Found]:
+def read_markdown(source: Excerpt) -> Iterator[Found | Embedded]:
+    front_matter, source = _split(source)
     # Filled with no spaces, so that "![…]({{ site.url }}/a.png)" is an image, as it will be when the site is built.
-    source = replace(source, text=TEMPLATE_CODE.sub(lambda code: UNKNOWN_VALUE * len(code[0]), source.text))
-    images, markup = _images_and_markup(source, is_mdx=False)
-    yield from images
-    yield from read_html(markup)
-
-
-def read_mdx(source: Excerpt) -> Iterator[Found]:
-    images, markup = _images_and_markup(source, is_mdx=True)
-    expressions = list(_expressions(markup.text))
-    found = [each for start, end in expressions for each in _read_expression(markup, start, end)]
-    found += read_html(markup.blanked(expressions, UNKNOWN_VALUE))
+    text = TEMPLATE_CODE.sub(lambda code: UNKNOWN_VALUE * len(code[0]), source.text)
+    text = _MKDOCS_BLOCK.sub(lambda block: f"{block[1]}-   ".ljust(len(block[0]), "x"), text)
+    found, markup = _blocks_and_markup(replace(source, text=text), is_mdx=False)
+    found += [*front_matter, *read_html(markup)]
     yield from found
-    commented = {offset for each in found if isinstance(each, Comment) for offset in each.excerpt.starts}
-    yield from (image for image in images if image.offset not in commented)
+    outside_code = {markup.starts[mark.start()] for mark in re.finditer(UNKNOWN_VALUE, markup.text)}
+    yield from uncommented((each for each in read_shortcodes(source) if each.offset in outside_code), found)
+    attribute_lists = (markup[match.start() : match.end()] for match in _ATTRIBUTE_LIST.finditer(markup.text))
+    yield from uncommented((each for code in attribute_lists for each in read_arguments(code)), found)
 
 
-def _images_and_markup(source: Excerpt, *, is_mdx: bool) -> tuple[list[Description], Excerpt]:
-    """The second is the document for a reader of tags: it has no code, no images, and no "<" that is only text."""
-    if front_matter := _FRONT_MATTER.match(source.text):
-        source = source[front_matter.end() :]
-    source = replace(source, text=source.text.replace("\0", "\ufffd"))  # As the parser will.
+def read_mdx(source: Excerpt) -> Iterator[Found | Embedded]:
+    front_matter, source = _split(source)
+    blocks, markup = _blocks_and_markup(source, is_mdx=True)
+    found = [*front_matter, *read_with_expressions(markup)]
+    yield from found
+    yield from uncommented((each for each in blocks if isinstance(each, Description)), found)
+
+
+def _split(source: Excerpt) -> tuple[list[Embedded], Excerpt]:
+    """The front matter, if there is any, and the rest."""
+    if not (match := _FRONT_MATTER.match(source.text)):
+        return [], source
+    kind = DocumentFormat.YAML if match[1] == "---" else DocumentFormat.TOML
+    return [Embedded(kind, source[match.start(2) : match.end(2)])], source[match.end() :]
+
+
+def _blocks_and_markup(source: Excerpt, *, is_mdx: bool) -> tuple[list[Found | Embedded], Excerpt]:
+    """What Markdown's own syntax holds, and the rest for a reader of tags: no code, images or "<" that is only text."""
+    source = replace(source, text=source.text.replace("\0", "\ufffd").replace("\r", " "))  # The parser would do so.
     parser = _parser(is_mdx=is_mdx)
     references: dict[str, object] = {}
     line_starts = list(accumulate((len(line) + 1 for line in source.text.split("\n")), initial=0))
-    images: list[Description] = []
+    found: list[Found | Embedded] = []
     markup: list[Excerpt] = []
     for block in parser.parse(source.text, references):
-        if block.type not in ("inline", "html_block") or block.map is None:
+        if block.map is None:
             continue
-        content = _located(block.content, source, line_starts[block.map[0]])
-        if block.type == "inline":
-            tokens = parser.inline.parse(content.text, parser, references, []) if _may_hold_markup(content) else []
-            for image in (token for token in tokens if token.type == "image"):
-                start = image.meta["span"][0]
-                label = content[start + 2 : start + 2 + len(image.content)].sub(_INLINE_SYNTAX, _as_shown)
-                images.append(Description(unescaped(label).as_one_line(), content.starts[start]))
-            content = content.blanked(_not_markup(content.text, tokens, is_mdx=is_mdx))
-        markup.append(content)
-    return images, Excerpt.joined(markup)
+        start, end = (line_starts[line] for line in block.map)
+        if block.type == "fence" and (directive := _DIRECTIVE_NAME.match(block.info.strip())):
+            body = line_starts[block.map[0] + 1]
+            body_end = line_starts[min(block.map[0] + 1 + block.content.count("\n"), len(line_starts) - 1)]
+            found += _read_fence(directive[1], source[start:body], source[body:body_end])
+        elif block.type in ("inline", "html_block"):
+            content = _located(block.content, source, start)
+            is_markdown = block.type == "inline" or not _NOT_MARKDOWN_INSIDE.search(content.text)
+            has_marks = any(mark in content.text for mark in (("![", "<", "{") if block.type == "inline" else ("![",)))
+            tokens = parser.inline.parse(content.text, parser, references, []) if is_markdown and has_marks else []
+            found += (_image(content, token) for token in tokens if token.type == "image")
+            if block.type == "inline":
+                found += _read_colon_directives(source, start, end)
+                content = content.blanked(_not_markup(content.text, tokens, is_mdx=is_mdx))
+            markup.append(content)
+    return found, Excerpt.joined(markup)
+
+
+def _image(content: Excerpt, token: Token) -> Description:
+    start = token.meta["span"][0]
+    label = content[start + 2 : start + 2 + len(token.content)].sub(_INLINE_SYNTAX, _as_shown)
+    return Description(unescaped(label).as_one_line(), content.starts[start])
+
+
+def _read_fence(name: str, opening: Excerpt, body: Excerpt) -> Iterator[Description | Embedded]:
+    """A MyST directive, or a code cell of Quarto or R Markdown, whose options may describe the figure that it draws."""
+    if name.lower() in _CELL_LANGUAGES or name in CODE_DIRECTIVES:
+        yield from read_arguments(opening)
+        yield Embedded(DocumentFormat.YAML, body.sub(_NOT_A_CELL_OPTION, lambda _: ""))
+    else:
+        yield from read_directive(name, body, opening.starts[0])
+        indent = re.compile(rf"^ {{1,{len(opening) - len(opening.text.lstrip()) or 1}}}", re.MULTILINE)
+        kind = _FORMAT_OF_DIRECTIVE.get(name, DocumentFormat.MARKDOWN)
+        if name != "figure":
+            yield Embedded(kind, body.sub(indent, lambda _: "") if opening.text[0] == " " else body)
+
+
+def _read_colon_directives(source: Excerpt, start: int, end: int) -> Iterator[Description]:
+    """To CommonMark these are paragraphs, so only their options and captions need reading."""
+    for opening in _COLON_DIRECTIVE.finditer(source.text, start, end):
+        closing = _END_OF_A_COLON_DIRECTIVE.search(source.text, opening.end())
+        body = source[opening.end() + 1 : closing.start() if closing else None]
+        yield from read_directive(opening[1], body, source.starts[opening.start()])
 
 
 def _located(content: str, source: Excerpt, cursor: int) -> Excerpt:
@@ -79,10 +134,6 @@ def _located(content: str, source: Excerpt, cursor: int) -> Excerpt:
             cursor = start + len(line)
             lines += [source[start:cursor], source[cursor - 1 : cursor].standing_for("\n")]
     return Excerpt.joined(lines)
-
-
-def _may_hold_markup(content: Excerpt) -> bool:
-    return any(mark in content.text for mark in ("![", "<", "{"))
 
 
 def _not_markup(text: str, tokens: list[Token], *, is_mdx: bool) -> Iterator[tuple[int, int]]:
@@ -101,32 +152,6 @@ def _not_markup(text: str, tokens: list[Token], *, is_mdx: bool) -> Iterator[tup
 
 def _as_shown(syntax: str) -> str:
     return syntax[1] if syntax[0] == "\\" else ""
-
-
-def _expressions(text: str) -> Iterator[tuple[int, int]]:
-    """The spans of the outermost braces."""
-    end = 0
-    while (start := text.find("{", end)) >= 0:
-        depth = 0
-        for token in _SCRIPT_TOKEN.finditer(text, start):
-            depth += (token[0] == "{") - (token[0] == "}")
-            if not depth:
-                end = token.end()
-                break
-        else:
-            return
-        yield start, end
-
-
-def _read_expression(markup: Excerpt, start: int, end: int) -> Iterator[Found]:
-    expression = markup[start:end]
-    attribute = _ATTRIBUTE_BEFORE.search(markup.text, max(0, start - _LONGEST_ATTRIBUTE_NAME), start)
-    describes = attribute is not None and attribute[1] in DESCRIBING_ATTRIBUTES
-    if describes or "<" in expression.text or "/*" in expression.text:
-        from connote.documents.jsx import read_expression
-
-        tag = markup.starts[max(0, markup.text.rfind("<", 0, start))]
-        yield from read_expression(expression, describes_at=tag if describes else None)
 
 
 def _noting_its_span(rule: _InlineRule) -> _InlineRule:

@@ -11,11 +11,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from connote.linting.paths import absolute
+from connote.records.types import Split
 from connote_core.checks.policy import Policy
 from connote_core.checks.rules import RULES
 from connote_core.errors import InputError
 from connote_core.readers.decoding import file_lines
-from connote_core.readers.inputs import Split
 from connote_core.validation import first_error
 
 

@@ -8,19 +8,20 @@ from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
-from connote.documents.formats import DocumentFormat, format_of, read_document, read_source
-from connote.documents.found import Comment, DataOptions, Description, ParseError, ParseWarning
+from connote.documents.formats import format_of, read_document, read_source
+from connote.documents.found import UNKNOWN_VALUE, Comment, Description, ParseError, ParseWarning
+from connote.documents.kinds import DATA_FORMATS, DocumentFormat, format_by_name
 from connote.linting.comments import Disabled
 from connote.linting.config import Config
 from connote.linting.paths import printable
 from connote.linting.records import Context, FileFailure, FileFinding
 from connote.linting.walking import Source
+from connote.records.columns import Columns
+from connote.records.parquet import is_parquet
+from connote.records.types import ReadOptions
 from connote_core.checks.policy import plain_phrase
 from connote_core.checks.records import Finding
 from connote_core.readers.decoding import open_binary, open_standard_input
-from connote_core.readers.fields import TextField, find_name
-
-ID_FIELDS = ("id", "image_id", "image", "file_name", "image_path", "image_url", "path", "url", "src")
 
 
 @dataclass(frozen=True)
@@ -36,15 +37,30 @@ class Document:
     def __init__(self, source: Source, config: Config, reading: Reading) -> None:
         self.name = printable(source.name)
         self._reading = reading
+        kind = reading.format
         with open_standard_input() if source.is_standard_input else open_binary(Path(source.name)) as stream:
-            self._text = read_source(stream, self._warn, reading.encoding)
-        field = TextField.for_descriptions(config.field)
-        self._format = reading.format or format_of(source.name, self._text, field)
-        options = DataOptions(field, self._warn, may_be_unrelated=not source.was_named)
-        found = list(read_document(self._text, self._format, options, config.split))
+            if format_by_name(source.name) is DocumentFormat.PARQUET or is_parquet(stream):
+                kind = kind or DocumentFormat.PARQUET
+            self._text = read_source(stream, self._warn, reading.encoding, is_parquet=kind is DocumentFormat.PARQUET)
+        options = ReadOptions(
+            field=config.field, split=config.split, every_field=True, may_be_unrelated=not source.was_named
+        )
+        columns = Columns(options, self._warn)
+        self._format = kind or format_of(source.name, self._text, columns)
+        found = list(read_document(self._text, self._format, columns))
         self.descriptions = sorted((each for each in found if isinstance(each, Description)), key=lambda d: d.offset)
         self.failures = list(self._failures(each for each in found if isinstance(each, ParseError)))
         self._disabled = Disabled(self._text, (each for each in found if isinstance(each, Comment)), self._warn_at)
+
+    @property
+    def computed(self) -> int:
+        """How many of its elements have a description of which nothing is written out."""
+        unknown = {each.offset for each in self.descriptions if UNKNOWN_VALUE in each.excerpt.text}
+        return len(unknown - {each.offset for each in self.descriptions if not each.is_blank})
+
+    @property
+    def is_data_without_descriptions(self) -> bool:
+        return self._format in DATA_FORMATS and not self.failures and all(each.is_blank for each in self.descriptions)
 
     def is_disabled(self, finding: Finding, description: Description) -> bool:
         start = description.excerpt.starts[finding.start]
@@ -63,7 +79,7 @@ class Document:
                 "column": column,
                 "end_line": end_line,
                 "end_column": last_column + 1,
-                "id": next(filter(None, (record_id(description, name) for name in ID_FIELDS)), None),
+                "id": description.record and description.record.id and printable(description.record.id),
                 "fingerprint": hashlib.sha256(identity.encode()).hexdigest()[:16],
                 "context": Context(description.offset, description.excerpt.text, finding.start, finding.end),
             }
@@ -92,10 +108,3 @@ class Document:
 
     def _warn_at(self, offset: int, message: str) -> None:
         self._reading.warn(f"{self.name}:{self._position(offset)[0]}: {message}")
-
-
-def record_id(description: Description, field: str) -> str | None:
-    value = description.record.get(find_name(list(description.record), field) or "")
-    if isinstance(value, float) and value.is_integer():  # Data frames turn whole-number ids into floats.
-        value = int(value)
-    return None if value in (None, "") else printable(str(value))

@@ -1,49 +1,34 @@
-"""Patterns as Git reads them. `pathspec` lets "!docs/" bring back every file under it, which Git does not."""
+"""Patterns as in `.gitignore`, compiled by `pathspec`."""
 
 import re
 from collections.abc import Iterable, Sequence
-from fnmatch import fnmatchcase
-from typing import NamedTuple
+from contextlib import suppress
 
-_TRAILING_SPACE = re.compile(r"(?<![\\ ]) +\Z")
-_ESCAPE = re.compile(r"\\(.)")
-
-
-class _Pattern(NamedTuple):
-    segments: list[str]
-    only_folders: bool
-    ignores: bool
+# pathspec lacks POSIX's classes.
+_CLASSES = {"digit": "0-9", "alpha": "A-Za-z", "alnum": "0-9A-Za-z", "upper": "A-Z", "lower": "a-z"}
+_CLASSES |= {"xdigit": "0-9A-Fa-f", "space": " \t", "blank": " \t", "punct": '#-.!":-@_`^{-~'}
+_CLASS = re.compile(rf"\[:({'|'.join(_CLASSES)}):\]")
+_FINAL_WILDCARD = re.compile(r"(?<![^/!])\*(\*?)(?=/? *\Z)")
 
 
 class Patterns:
     def __init__(self, lines: Iterable[str]) -> None:
-        self._patterns = [_parsed(line) for line in lines if line.strip() and not line.startswith("#")]
+        self._patterns: list[tuple[re.Pattern[str], bool]] = []
+        for line in lines:
+            from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+            line = _CLASS.sub(lambda name: _CLASSES[name[1]], line)
+            # The same meaning, in a form whose expression spans the whole path.
+            line = _FINAL_WILDCARD.sub(lambda stars: "**/?*" if stars[1] else "?*", line)
+            with suppress(ValueError, re.error):  # Git, too, passes over a malformed pattern.
+                pattern = GitIgnoreSpecPattern(line)
+                if pattern.regex and pattern.include is not None:
+                    self._patterns.append((pattern.regex, pattern.include))
 
     def ignores(self, parts: Sequence[str], *, is_folder: bool) -> bool | None:
-        """For the path itself, whatever becomes of the folders above it. None if no pattern matches."""
-        for pattern in reversed(self._patterns):
-            if (is_folder or not pattern.only_folders) and _matches(pattern.segments, parts):
-                return pattern.ignores
-        return None
+        """For the path itself, or None if no pattern matches.
 
-
-def _parsed(line: str) -> _Pattern:
-    glob = _TRAILING_SPACE.sub("", line).removeprefix("!").replace("[^", "[!")
-    glob = _ESCAPE.sub(lambda escape: f"[{escape[1]}]" if escape[1] in "*?[" else escape[1], glob)
-    is_anchored = "/" in glob.removesuffix("/")
-    segments = [*([] if is_anchored else ["**"]), *glob.removesuffix("/").removeprefix("/").split("/")]
-    if segments[-1] == "**":
-        segments.append("*")  # "docs/**" is all that docs holds, and not docs.
-    return _Pattern(segments, glob.endswith("/"), not line.startswith("!"))
-
-
-def _matches(segments: list[str], parts: Sequence[str]) -> bool:
-    if not fnmatchcase(parts[-1], segments[-1]):
-        return False
-    consumed = {0}
-    for segment in segments:
-        if segment == "**" and consumed:
-            consumed = set(range(min(consumed), len(parts) + 1))
-        else:
-            consumed = {count + 1 for count in consumed if count < len(parts) and fnmatchcase(parts[count], segment)}
-    return len(parts) in consumed
+        A `GitIgnoreSpec` would also match the folders above, so that "!docs/" brought back every file under it.
+        """
+        path = "/".join(parts) + "/" * is_folder
+        return next((ignores for regex, ignores in reversed(self._patterns) if regex.fullmatch(path)), None)

@@ -45,12 +45,25 @@ class FileFailure(Record):
     detail: str
 
 
+class SkippedFile(Record):
+    """A file or folder that might hold descriptions, and was not read."""
+
+    path: str
+    reason: str
+    kind: str = Field("", exclude=True)
+    """The word or two under which the summary counts it."""
+
+
 class FileSummary(Summary):
     files: int = 0
     disabled: int = 0
     """How many findings comments turned off."""
     baselined: int = 0
     """How many findings the baseline holds."""
+    computed: int = 0
+    """How many descriptions are variables or calls, whose text only running the page would tell."""
+    skipped: int = 0
+    skipped_by_kind: dict[str, int] = Field(default_factory=dict)
 
 
 class FileCheckResult(Record, Graded):
@@ -60,6 +73,7 @@ class FileCheckResult(Record, Graded):
     findings: list[FileFinding]
     summary: FileSummary
     failures: list[FileFailure]
+    skipped: list[SkippedFile] = Field(default_factory=list)
     notes: list[FileFinding] = []  # noqa: RUF012 (pydantic copies it)
 
     def findings_and_notes(self) -> list[FileFinding]:

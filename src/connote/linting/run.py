@@ -12,8 +12,9 @@ from connote.linting.baseline import Baseline
 from connote.linting.config import Project, Projects
 from connote.linting.document import Document, Reading
 from connote.linting.paths import printable
-from connote.linting.records import FileCheckResult, FileFailure, FileFinding, FileSummary
-from connote.linting.walking import Source
+from connote.linting.records import FileCheckResult, FileFailure, FileFinding, FileSummary, SkippedFile
+from connote.linting.skipping import skipped
+from connote.linting.walking import Source, Walked
 from connote.settings import revealed
 from connote.workers import Workers, batches_of
 from connote_core.checks.checker import check
@@ -24,6 +25,9 @@ from connote_core.profiling.blocking import wait_for
 from connote_core.profiling.engine import Engine, Inputs
 from connote_core.profiling.items import Item, ItemOrError, as_items, usable
 from connote_core.types import FailedItem
+
+# A folder may hold these for reasons of its own: ".ts" is also video, and Parquet needs an extra.
+_SKIPPED_IF_UNREADABLE = (".ts", ".mts", ".tab", ".yaml", ".yml", ".toml", ".parquet")
 
 _FoundT = TypeVar("_FoundT", Finding, FailedItem)
 
@@ -84,6 +88,8 @@ class _Pending(NamedTuple):
 class CheckRun:
     def __init__(self, workers: Workers, projects: Projects, reading: Reading, *, use_baselines: bool = True) -> None:
         self.checked_files: list[str] = []
+        self.emptied_files: list[str] = []
+        """Data files that gave no description. A new baseline drops their entries."""
         self._workers = workers
         self._projects = projects
         self._reading = reading
@@ -92,25 +98,30 @@ class CheckRun:
         self._counts: Counter[str] = Counter()
         self._findings: list[FileFinding] = []
         self._failures: list[FileFailure] = []
+        self._skipped: dict[str, SkippedFile] = {}
         self._fails_the_policy = False
 
-    def over(self, sources: Iterable[Source | FileFailure]) -> FileCheckResult:
+    def over(self, sources: Iterable[Walked]) -> FileCheckResult:
         sent: deque[tuple[_Batch, dict[str, _Pending]]] = deque()
         for results in _results(self._workers, self._batches(sources, sent)):
             self._gather(*sent.popleft(), results)
         severities = Counter(f"{finding.severity}s" for finding in self._findings)
         counts = {**self._counts, **severities, "files": len(self.checked_files), "failed": len(self._failures)}
         found = sorted(self._findings, key=lambda each: (each.path, each.line, each.column))
+        checked = set(self.checked_files)  # One that a folder skips may also have been named.
+        unread = [each for path, each in sorted(self._skipped.items()) if path not in checked]
+        kinds = dict(Counter(each.kind for each in unread).most_common())
         return FileCheckResult(
             passed=not (self._fails_the_policy or self._failures),
             findings=[each for each in found if each.severity != "note"],
             notes=[each for each in found if each.severity == "note"],
-            summary=FileSummary(**counts),
+            summary=FileSummary.model_validate({**counts, "skipped": len(unread), "skipped_by_kind": kinds}),
+            skipped=unread,
             failures=sorted(self._failures, key=lambda each: (each.path, each.line or 0)),
         )
 
     def _batches(
-        self, sources: Iterable[Source | FileFailure], sent: deque[tuple[_Batch, dict[str, _Pending]]]
+        self, sources: Iterable[Walked], sent: deque[tuple[_Batch, dict[str, _Pending]]]
     ) -> Iterator[_Batch]:
         """Adds each batch to `sent`, with where its descriptions came from."""
         for project, pending in groupby(self._descriptions(sources), key=lambda each: each.project):
@@ -119,20 +130,32 @@ class CheckRun:
                 sent.append((_Batch(slots, project.policy), {slot.id: waiting.pop(slot.id) for slot in slots}))
                 yield sent[-1][0]
 
-    def _descriptions(self, sources: Iterable[Source | FileFailure]) -> Iterator[_Pending]:
+    def _descriptions(self, sources: Iterable[Walked]) -> Iterator[_Pending]:
         for source in sources:
-            if isinstance(source, FileFailure):
-                self._failures.append(source)
-                continue
-            project = self._projects.of(source.path.parent)
-            try:
-                document = Document(source, project.config, self._reading)
-            except InputError as error:
-                self._failures.append(FileFailure(path=printable(source.name), line=None, detail=error.detail))
-                continue
-            self.checked_files.append(document.name)
-            self._failures += document.failures
-            yield from (_Pending(project, document, each) for each in document.descriptions if not each.is_blank)
+            outcome = self._read(source) if isinstance(source, Source) else source
+            if isinstance(outcome, FileFailure):
+                self._failures.append(outcome)
+            elif isinstance(outcome, SkippedFile):
+                self._skipped[outcome.path] = outcome
+            else:
+                project, document = outcome
+                self.checked_files.append(document.name)
+                self._failures += document.failures
+                self._counts["computed"] += document.computed
+                yield from (_Pending(project, document, each) for each in document.descriptions if not each.is_blank)
+
+    def _read(self, source: Source) -> tuple[Project, Document] | FileFailure | SkippedFile:
+        project = self._projects.of(source.path.parent)
+        try:
+            document = Document(source, project.config, self._reading)
+        except InputError as error:
+            if not source.was_named and source.name.lower().endswith(_SKIPPED_IF_UNREADABLE):
+                return skipped(source.name, "unreadable", error.detail)
+            return FileFailure(path=printable(source.name), line=None, detail=error.detail)
+        if document.is_data_without_descriptions:
+            self.emptied_files.append(document.name)
+            return skipped(source.name, "with no descriptions", "is data in which no description was found")
+        return project, document
 
     def _gather(self, batch: _Batch, pending: dict[str, _Pending], results: Iterable[CheckResult]) -> None:
         failed = [slot for slot in batch.slots if isinstance(slot, FailedItem)]

@@ -1,19 +1,18 @@
 """From the paths that were named to the files to read."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from connote.documents.formats import FORMAT_BY_SUFFIX
 from connote.linting.ignoring import Ignoring
 from connote.linting.paths import absolute, printable
-from connote.linting.records import FileFailure
+from connote.linting.records import FileFailure, SkippedFile
+from connote.linting.skipping import cannot_describe, skipped, unreadable_kind
 from connote_core.readers.decoding import STANDARD_INPUT
 
-_OTHER_PEOPLES_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules"})
-# Their "description" is of software.
-_MANIFESTS = frozenset({"package.json", "package-lock.json", "composer.json", "manifest.json"})
+_VERSION_CONTROL = frozenset({".git", ".hg", ".svn"})
+_IGNORED = ("ignored", "is listed in .gitignore or excluded")
 
 
 @dataclass(frozen=True)
@@ -26,30 +25,39 @@ class Source:
     is_standard_input: bool = False
 
 
+Walked = Source | FileFailure | SkippedFile
+
+
 def sources(
     names: Sequence[str], ignoring: Ignoring, on_ignored: Callable[[str], None], *, stdin_name: str | None = None
-) -> Iterator[Source | FileFailure]:
+) -> Iterator[Walked]:
     """Each file comes once, however many paths lead to it."""
-    seen: set[str] = set()
+    seen: dict[str, str] = {}
     for name in dict.fromkeys(names):
         if name == STANDARD_INPUT:
             shown = stdin_name or "<stdin>"
             yield Source(shown, absolute(shown), is_standard_input=True)
             continue
         for source in _under(name, ignoring, on_ignored):
-            if isinstance(source, FileFailure):
+            if not isinstance(source, Source):
                 yield source
             elif (real := os.path.realpath(source.path)) not in seen:
-                seen.add(real)
+                seen[real] = source.name
                 yield source
+            elif absolute(seen[real]) != source.path:
+                yield skipped(source.name, "linked", f"is the same file as {seen[real]}")
 
 
-def is_checkable(name: str) -> bool:
-    path = Path(name)
-    return path.suffix.lower() in FORMAT_BY_SUFFIX and path.name not in _MANIFESTS and not path.name.startswith("._")
+def as_if_come_across(found: Iterable[Walked]) -> Iterator[Walked]:
+    """Treat files that were named as those in a folder are treated."""
+    for source in found:
+        if not isinstance(source, Source) or source.is_standard_input:
+            yield source
+        elif not cannot_describe(source.name):
+            yield unreadable_kind(source.name) or replace(source, was_named=False)
 
 
-def _under(name: str, ignoring: Ignoring, on_ignored: Callable[[str], None]) -> Iterator[Source | FileFailure]:
+def _under(name: str, ignoring: Ignoring, on_ignored: Callable[[str], None]) -> Iterator[Walked]:
     path = absolute(name)
     try:
         os.stat(name)  # noqa: PTH116 (to pathlib, an empty name is the working folder)
@@ -61,28 +69,39 @@ def _under(name: str, ignoring: Ignoring, on_ignored: Callable[[str], None]) -> 
         yield from _walk(name, ignoring)
     elif ignoring.skips_named(path, is_folder=False):
         on_ignored(name)
+        yield skipped(os.path.normpath(name), *_IGNORED)
     else:
         yield Source(os.path.normpath(name), path)
 
 
-def _walk(top: str, ignoring: Ignoring) -> Iterator[Source | FileFailure]:
+def _walk(top: str, ignoring: Ignoring) -> Iterator[Walked]:
     """Like Git, it does not follow links to folders, so it cannot loop."""
     errors: list[OSError] = []
     for folder, folders, files in os.walk(top, onerror=errors.append):
         here = absolute(folder)
-        folders[:] = sorted(
-            name
-            for name in folders
-            if name not in _OTHER_PEOPLES_FOLDERS
-            and not os.path.lexists(here / name / "pyvenv.cfg")
-            and not ignoring.skips(here / name, is_folder=True)
-        )
-        for path in (here / name for name in sorted(files) if is_checkable(name)):
+        reasons = {name: _why_not_entered(here / name, ignoring) for name in sorted({*folders} - _VERSION_CONTROL)}
+        folders[:] = [name for name, why in reasons.items() if not why]
+        yield from (skipped(os.path.normpath(Path(folder, name)) + "/", *why) for name, why in reasons.items() if why)
+        for name in sorted({*files} - _VERSION_CONTROL):
+            path, shown = here / name, os.path.normpath(Path(folder, name))
+            if cannot_describe(name):
+                continue
+            if ignoring.skips(path, is_folder=False):
+                yield skipped(shown, *_IGNORED)
             # Opening a pipe would wait for ever. A broken link is kept, so that it is reported.
-            is_special = os.path.exists(path) and not os.path.isfile(path)  # noqa: PTH110, PTH113 (these never raise)
-            if not is_special and not ignoring.skips(path, is_folder=False):
-                yield Source(os.path.normpath(Path(folder, path.name)), path, was_named=False)
+            elif os.path.exists(path) and not os.path.isfile(path):  # noqa: PTH110, PTH113 (these never raise)
+                yield skipped(shown, "special", "is a pipe, socket or device")
+            else:
+                yield unreadable_kind(shown) or Source(shown, path, was_named=False)
     yield from (_failure(error.filename, error) for error in errors)
+
+
+def _why_not_entered(folder: Path, ignoring: Ignoring) -> tuple[str, str] | None:
+    if folder.name == "node_modules" or os.path.lexists(folder / "pyvenv.cfg"):
+        return "ignored", "holds installed packages"
+    if ignoring.skips(folder, is_folder=True):
+        return _IGNORED
+    return ("linked", "is a link to a folder") if os.path.islink(folder) else None  # noqa: PTH114 (it never raises)
 
 
 def _failure(name: str, error: OSError) -> FileFailure:

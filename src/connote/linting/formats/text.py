@@ -10,6 +10,7 @@ from unicodedata import combining, east_asian_width
 from connote.linting.records import Context, FileCheckResult, FileFailure, FileFinding, FileSummary
 from connote_core.escaping import for_terminal
 
+_MOST_KINDS = 6
 _BOLD, _DIM = "1", "2"
 _COLOURS = {"note": "1;36", "warning": "1;33", "error": "1;31"}
 # Up to 100 characters, ending at a space where there is one.
@@ -65,7 +66,15 @@ def summary_line(summary: FileSummary) -> str:
             else ""
         )
         + (f" {counted(summary.failed, 'input')} could not be checked." if summary.failed else "")
+        + (f" Could not read {counted(summary.computed, 'computed description')}." if summary.computed else "")
+        + (f" Skipped {counted(summary.skipped, 'path')} ({_kinds(summary)})." if summary.skipped else "")
     )
+
+
+def _kinds(summary: FileSummary) -> str:
+    shown = list(summary.skipped_by_kind.items())[:_MOST_KINDS]
+    others = summary.skipped - sum(count for _, count in shown)
+    return for_a_log(", ".join(f"{count:,} {kind}" for kind, count in [*shown, ("more", others)] if count))
 
 
 def counted(count: int, noun: str) -> str:

@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from connote.records.reader import RecordReader
+from connote.records.types import InputFormat, ReadOptions, Split
 from connote_core.errors import InputError
 from connote_core.profiling.items import Item, as_items
-from connote_core.readers.fields import TextField
-from connote_core.readers.inputs import InputFormat, ReadOptions, Split, read_inputs
 
 FIRST, SECOND = "A café owner, who’s tall.", "She has long hair."
 ROWS = [("a", FIRST), ("b", SECOND)]
@@ -25,9 +25,9 @@ JSON_LINES = "".join(f"{json.dumps(record, ensure_ascii=False)}\n" for record in
 
 def read(content, name="", field=None, warnings=None, **options):
     """Each item as (id, text), or as (id, "!" and the cause) if it failed."""
-    stream = io.BufferedReader(io.BytesIO(content.encode() if isinstance(content, str) else content))
-    reading = ReadOptions(field if isinstance(field, TextField) else TextField.for_descriptions(field), **options)
-    values = read_inputs(stream, name, reading, ([] if warnings is None else warnings).append)
+    content = content.encode() if isinstance(content, str) else content
+    warn = ([] if warnings is None else warnings).append
+    values = RecordReader(content, name, ReadOptions(field=field, **options), warn).inputs()
     return [(slot.id, slot.text if isinstance(slot, Item) else f"!{slot.error.detail}") for slot in as_items(values)]
 
 
@@ -158,7 +158,7 @@ def test_a_bad_json_line_fails_alone(bad_line, cause, position):
         ("a.csv", "id,left,right\n1,a,b\n", None, "--field from 'left', 'right'"),
         ("a.csv", "a.png,A tall man\nb.png,A dog\n", None, "add a header row"),
         ("a.csv", "text,text\na,b\n", None, "more than one column named 'text'"),
-        ("a.csv", CSV, "body", "has no field 'body'; it has 'id', 'text'"),
+        ("a.csv", CSV, "body", "has no field 'body'; choose from 'text'$"),
         ("a.jsonl", '{"left": "a", "right": "b"}\n', None, "--field from 'left', 'right'"),
         ("a.json", '[\n{"text": "a"},\n]', None, "not valid JSON at line"),
         ("a.csv", b"PK\x03\x04rest", None, "save it as CSV"),
@@ -187,7 +187,7 @@ def test_the_field_option_settles_it():
 
 
 def test_phrases_prefer_their_own_column():
-    assert read("text,attribute\na,b\n", "a.csv", TextField.for_phrases()) == [("0", "b")]
+    assert read("text,attribute\na,b\n", "a.csv", phrases=True) == [("0", "b")]
 
 
 @pytest.mark.parametrize(
@@ -206,10 +206,10 @@ def test_the_format_and_encoding_options_override_the_guesses():
 
 def test_a_guessed_encoding_is_reported_once():
     warnings = []
-    assert read(b"ok\ncaf\xe9\ncaf\xc3\xa9\n\xe9", warnings=warnings) == [
+    assert read(b"ok\ncaf\xe9\nJOS\xc9\x92S\n\xe9", warnings=warnings) == [
         ("0", "ok"),
         ("1", "café"),
-        ("2", "café"),
+        ("2", "JOSÉ’S"),
         ("3", "é"),
     ]
     assert len(warnings) == 1
@@ -243,7 +243,7 @@ def test_line_based_files_are_not_read_whole(name, line):
             buffer[: len(line)] = line
             return len(line)
 
-    values = read_inputs(io.BufferedReader(Endless()), name, ReadOptions(TextField.for_descriptions()), print)
+    values = RecordReader(io.BufferedReader(Endless()), name, ReadOptions(), print)
     assert len(list(islice(values, 1_000))) == 1_000
 
 
