@@ -91,7 +91,7 @@ class Columns:
                 self.id = self.options.id_field
             return fields.text(self.id) if self.id else None
         for scope in fields.scopes:
-            for name in _id_fields(tuple(scope)):
+            for _, name in _id_fields(tuple(scope)):
                 value = (nearest := Fields((scope,))).get(name)
                 # "image" may hold the picture itself.
                 if value is None or isinstance(value, int | float) or (isinstance(value, str) and _is_short(value)):
@@ -121,6 +121,12 @@ class Columns:
         return [each for each in fitting if ranks[each] == max(ranks.values())]
 
 
+def usual_ids(fields: Fields) -> dict[str, str | None]:
+    """A record's value of each of `ID_FIELDS` that it has."""
+    found = {usual: Fields((scope,)).text(name) for scope in reversed(fields.scopes) for usual, name in _id_fields(tuple(scope))}
+    return {usual: value for usual, value in found.items() if value is None or _is_short(value)}
+
+
 def is_prose(value: object) -> bool:
     return isinstance(value, str) and bool(_LETTER.search(value)) and not _NOT_PROSE.fullmatch(value.strip())
 
@@ -139,12 +145,12 @@ def _is_short(value: str) -> bool:
 
 
 @lru_cache(256)
-def _id_fields(names: Collection[str]) -> list[str]:
-    """The usual id fields among these names, best first, as the file spells them."""
+def _id_fields(names: Collection[str]) -> list[tuple[str, str]]:
+    """The usual id fields among these names, best first, each with the file's spelling of it."""
     spelled = {plain_name(name): name for name in reversed(list(names))}
     if "image" in spelled:
         spelled.setdefault("imagepath", f"{spelled['image']}.path")
-    return [spelled[plain] for plain in map(plain_name, ID_FIELDS) if plain in spelled]
+    return [(usual, spelled[plain_name(usual)]) for usual in ID_FIELDS if plain_name(usual) in spelled]
 
 
 @lru_cache(4096)

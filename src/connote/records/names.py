@@ -22,7 +22,7 @@ class Fit(IntEnum):
 ID_FIELDS = (
     *("custom_id", "id", "image_id", "image", "file_name", "image_path", "image_url", "path", "url", "src"),
     *("img_id", "photo_id", "asset_id", "media_id", "record_id", "question_id", "sample_id", "uid", "uuid", "key"),
-    *("img", "image_name", "image_file", "image_file_name", "img_path", "image_src", "file", "file_path", "image.path"),
+    *("img", "image_name", "image_file", "image_file_name", "img_path", "image_src", "file", "file_path"),
     *("image_number", "product_image_url"),
 )
 IMAGE_SUFFIX = r"\.(?i:jpe?g|png|gif|webp|avif|svg|tiff?|bmp|heic)"

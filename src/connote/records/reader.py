@@ -101,12 +101,15 @@ class RecordReader:
 def with_warnings(records: Iterator[Record | BadRecord], columns: Columns) -> Iterator[Record | BadRecord]:
     """Pass records on, and then say what is amiss with them as a whole."""
     count, any_has_text = 0, False
+    unseen = list(filter(None, (columns.options.id_field, *columns.options.needed_fields)))
     for record in records:
         if isinstance(record, Record):
             count += 1
+            unseen = [name for name in unseen if record.fields.get(name) is MISSING]
             any_has_text = any_has_text or bool(record.text.strip())
         yield record
     if count and not any_has_text:
         columns.warn(f"every description{f' in {listed(columns.text)}' if columns.text else ''} is empty")
-    if count and columns.options.id_field and not columns.id:
-        raise columns.unclear(f"has no field {columns.options.id_field!r} for ids; it has {listed(columns.names)}")
+    if count and unseen:
+        others = [name for name in columns.names if name not in columns.text]
+        raise columns.unclear(f"has no field {unseen[0]!r}; besides the text, it has {listed(others)}")

@@ -27,6 +27,8 @@ class ReadOptions:
     """The name or dotted path of the text. By default, the usual names are tried."""
     id_field: str | None = None
     """The same for the id. An empty name reads no ids."""
+    needed_fields: tuple[str, ...] = ()
+    """Other fields that the caller will ask for. It is an error if no record has one of them."""
     format: InputFormat | None = None
     split: Split = Split.LINE
     encoding: str | None = None
