@@ -90,7 +90,9 @@ FILES = {
     "by-name.json": json.dumps(dict(ROWS)),
     "by-name-with-lists.json": json.dumps({id_: [text] for id_, text in ROWS}),
     "by-name-with-records.json": json.dumps({id_: {"caption": text, "width": 1} for id_, text in ROWS}),
-    "products.json": json.dumps(listed(lambda id_, text: {"description": "A cap", "images": [{"src": id_, "alt": text}]})),
+    "products.json": json.dumps(
+        listed(lambda id_, text: {"description": "A cap", "images": [{"src": id_, "alt": text}]})
+    ),
     "pandas.json": json.dumps({"image": {"0": "a.jpg", "1": "b.jpg"}, "caption": {"0": ONE, "1": TWO}}),
     "pandas-split.json": json.dumps({"columns": ["image", "caption"], "index": [0, 1], "data": ROWS}),
     "metadata.csv": table("file_name,caption", "{id},{text}"),
@@ -210,7 +212,11 @@ def test_a_caption_is_never_taken_for_the_header(caption):
     with pytest.raises(InputError, match="--field from 'What the picture shows to readers'"):
         records(content, "a.csv")
     if caption != "Text":
-        assert [text for _, text in records(f"{ONE}\n{caption}\nRed bicycle\n", "a.csv")] == [ONE, caption, "Red bicycle"]
+        assert [text for _, text in records(f"{ONE}\n{caption}\nRed bicycle\n", "a.csv")] == [
+            ONE,
+            caption,
+            "Red bicycle",
+        ]
 
 
 @pytest.mark.parametrize("content", ["id,alt\n1,a\n,b\n,c\n2,d\n", '[{"id": 1, "alt": "a"}, {"id": "", "alt": "b"}]'])

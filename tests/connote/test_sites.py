@@ -134,7 +134,9 @@ def test_every_file_is_read_or_named_or_cannot_hold_a_description(tmp_path):
 def test_the_summary_counts_what_was_not_read(tmp_path):
     files = {"a.py": "", "b.py": "", "c.json": "[]", "d.jsx": "<><img alt={a} /><img alt='A dog' /></>"}
     done = check(tmp_path, files, "--show-skipped")
-    assert done.stdout.endswith("Could not read 1 computed description. Skipped 3 paths (2 .py, 1 with no descriptions).\n")
+    assert done.stdout.endswith(
+        "Could not read 1 computed description. Skipped 3 paths (2 .py, 1 with no descriptions).\n"
+    )
     assert re.findall(r"skipped: (\S+): is ", done.stderr) == ["a.py", "b.py", "c.json"]
 
 

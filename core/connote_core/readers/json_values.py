@@ -78,7 +78,9 @@ def _is_whole(line: str) -> bool:
     return True
 
 
-def _line_values(lines: Iterable[str], parse: Callable[[str, int, int], list[tuple[int, object]]]) -> Iterator[tuple[int, object]]:
+def _line_values(
+    lines: Iterable[str], parse: Callable[[str, int, int], list[tuple[int, object]]]
+) -> Iterator[tuple[int, object]]:
     offset = 0
     for number, line in enumerate(lines, start=1):
         try:

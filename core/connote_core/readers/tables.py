@@ -18,7 +18,8 @@ _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _LONGEST_NAME = 80
 _NOT_A_NAME = re.compile(
-    r"^(?:an?|some(?:one|body)|two|three|he|she|they) |\w \w+[.!]\Z|^[\d.,/: -]+\Z|://|[<>{}]|\.(?:jpe?g|png|gif|webp)\Z", re.I
+    r"^(?:an?|some(?:one|body)|two|three|he|she|they) |\w \w+[.!]\Z|^[\d.,/: -]+\Z|://|[<>{}]|\.(?:jpe?g|png|gif|webp)\Z",
+    re.I,
 )
 
 

@@ -19,12 +19,12 @@ from connote.linting.config import Projects
 from connote.linting.document import Reading
 from connote.linting.formats.text import as_text, counted, failure_line, for_a_log
 from connote.linting.ignoring import Ignoring
-from connote.linting.records import FileCheckResult, FileFailure
+from connote.linting.records import FileCheckResult
 from connote.linting.run import CheckRun
 from connote.linting.walking import as_if_come_across, sources
+from connote.records.types import Split
 from connote.settings import Settings
 from connote.workers import Workers
-from connote.records.types import Split
 
 
 class CheckFormat(StrEnum):

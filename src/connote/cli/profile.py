@@ -67,7 +67,9 @@ def score(
     lookup: Lookup = True,
 ) -> None:
     """Rate phrases that complete "A person has ___"."""
-    reading = ReadOptions(field=field, id_field=id_field, format=input_format, split=split, encoding=encoding, phrases=True)
+    reading = ReadOptions(
+        field=field, id_field=id_field, format=input_format, split=split, encoding=encoding, phrases=True
+    )
     job = Job(Score, "scores", "phrase", partial(_score_many, lookup))
     run_job(job, settings, InputSources(phrases or [], files or [], reading), output)
 

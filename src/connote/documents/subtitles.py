@@ -8,7 +8,8 @@ from connote.documents.found import Comment, Description, Found
 from connote.documents.tags import unescaped
 
 _CUE_OR_NOTE = re.compile(
-    r"^NOTE\s(?P<note>.*(?:\n[ \t]*+\S.*)*)|^[ \t]*[\d:.,]+[ \t]*-->.*(?P<text>(?:\n(?!.*-->)[ \t]*+\S.*)+)", re.MULTILINE
+    r"^NOTE\s(?P<note>.*(?:\n[ \t]*+\S.*)*)|^[ \t]*[\d:.,]+[ \t]*-->.*(?P<text>(?:\n(?!.*-->)[ \t]*+\S.*)+)",
+    re.MULTILINE,
 )
 _TAG = re.compile(r"<[^<>]*>|\{\\[^{}]*\}")
 

@@ -120,9 +120,7 @@ class CheckRun:
             failures=sorted(self._failures, key=lambda each: (each.path, each.line or 0)),
         )
 
-    def _batches(
-        self, sources: Iterable[Walked], sent: deque[tuple[_Batch, dict[str, _Pending]]]
-    ) -> Iterator[_Batch]:
+    def _batches(self, sources: Iterable[Walked], sent: deque[tuple[_Batch, dict[str, _Pending]]]) -> Iterator[_Batch]:
         """Adds each batch to `sent`, with where its descriptions came from."""
         for project, pending in groupby(self._descriptions(sources), key=lambda each: each.project):
             waiting: dict[str, _Pending] = {}

@@ -123,7 +123,11 @@ class Columns:
 
 def usual_ids(fields: Fields) -> dict[str, str | None]:
     """A record's value of each of `ID_FIELDS` that it has."""
-    found = {usual: Fields((scope,)).text(name) for scope in reversed(fields.scopes) for usual, name in _id_fields(tuple(scope))}
+    found = {
+        usual: Fields((scope,)).text(name)
+        for scope in reversed(fields.scopes)
+        for usual, name in _id_fields(tuple(scope))
+    }
     return {usual: value for usual, value in found.items() if value is None or _is_short(value)}
 
 

@@ -7,7 +7,6 @@ from itertools import chain, islice
 from connote.records.columns import Column, Columns, is_prose, listed
 from connote.records.names import IMAGE_SUFFIX, Fit, is_id
 from connote.records.types import BadRecord, Record
-from connote_core.errors import InputError
 from connote_core.readers.fields import Fields
 from connote_core.readers.tables import HEADER_SEARCH_LINES, Row, first_rows, looks_like_names, read_table
 
