@@ -24,7 +24,7 @@ def notebook(*cells):
 FILES = {
     "a.svelte": '<script>\nlet no = "<img alt=no>", pics = [{alt: "the one"}]\n</script>\n'
     '{#if a < b}<enhanced:img on:load={() => a > b} {src} alt={"the two"} />{/if}<img {alt}>',
-    "a.astro": '---\nconst heroAlt = "the one"\n---\n{list.map(x => <img src={x} alt="the two">)}{/* <img alt="no"> */}',
+    "a.astro": '---\nconst heroAlt = "the one"\n---\n{all.map(x => <img src={x} alt="the two">)}{/* <img alt="no"> */}',
     "a.component.html": """<img [alt]="'the one' | translate" [title]="'no'"><img [attr.alt]="a ? b : 'the two'">""",
     "a.component.ts": '@Component({template: `<img alt="the one">`}) class A { b = html`<img alt="the two">` }',
     "alpine.html": """<img x-bind:alt="'the one'" @keyup.alt="no"><Card image-alt="the two" salt="no">""",
@@ -104,7 +104,7 @@ def check(folder, files, *flags):
 
 
 def test_every_file_is_read_or_named_or_cannot_hold_a_description(tmp_path):
-    read = {name: source.replace("the two", ALT) for name, source in FILES.items()}
+    read = {name: re.sub(r"the (two|\*two\*)", ALT, source) for name, source in FILES.items()}
     named = {
         "notes.org": ALT,
         "Makefile": ALT,

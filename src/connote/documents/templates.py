@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from connote.documents.excerpt import Excerpt
 from connote.documents.found import UNKNOWN_VALUE, Description
 from connote.documents.tags import DESCRIBING_NAME, unescaped
-from connote.records.columns import is_prose
+from connote.records.names import IMAGE_SUFFIX
 
 TEMPLATE_CODE = re.compile(
     r"\{\{<[^{}]{0,5000}>\}\}|\{\{[^<{}]{0,5000}+\}\}|\{%(?:[^{}%]|%(?!\})|\{\{[^{}]{0,500}+\}\}){0,5000}+%\}"
@@ -20,7 +20,7 @@ _ARGUMENT = re.compile(rf"""(?<![\w.-]){DESCRIBING_NAME}["']?\s*(?:=>|[=:]|(?<="
 _POSITIONAL_ARGUMENT = re.compile(rf"(?P<name>[=:]\s*)?{_STRING}")
 _IMAGE_SHORTCODE = re.compile(r"\{(?:%|\{[<%])-?\s*[\w-]{0,30}(?:image|img|figure|picture|photo)", re.IGNORECASE)
 _WORDS = re.compile(r"[^\W\d_] +[^\W\d_]")
-_MEDIA_QUERY = re.compile(r"\((?:min|max)-|\d(?:vw|px)\b")
+_SIZES_OR_PATH = re.compile(rf"\((?:min|max)-|\d(?:vw|px)\b|{IMAGE_SUFFIX}$")
 # Code whose result is a literal, or a translation of one that is written in English.
 _LITERAL = re.compile(
     r"[{<][{%?][-=]?\s*(?:php\s+)?(?:echo\s+)?(?:(?:trans(?:late)?|gettext|_[_e]?|esc_(?:attr|html)_[_e])\s*\(?\s*)?"
@@ -50,7 +50,7 @@ def read_shortcodes(source: Excerpt) -> Iterator[Description]:
         if _IMAGE_SHORTCODE.match(code.text):  # Eleventy's take the alt text by position.
             for argument in _POSITIONAL_ARGUMENT.finditer(code.text):
                 text = _value(code, argument)
-                is_words = is_prose(text.text) and _WORDS.search(text.text) and not _MEDIA_QUERY.search(text.text)
+                is_words = _WORDS.search(text.text) and not _SIZES_OR_PATH.search(text.text)
                 if is_words and not argument["name"]:
                     yield Description(text, code.starts[0])
 

@@ -29,7 +29,8 @@ def is_thought(value: Mapping[str, object]) -> bool:
 def is_part_of_a_chat(value: Mapping[str, object]) -> bool:
     """Such an object is not a record, and its `id` names a reply and not an image."""
     is_a_reply = not _REPLY_KEYS.isdisjoint(value) or value.get("object") == "response"
-    return is_a_reply or is_thought(value) or text_key(value) is not None
+    is_a_choice = isinstance(message := value.get("message"), dict) and text_key(message) is not None
+    return is_a_reply or is_a_choice or is_thought(value) or text_key(value) is not None
 
 
 def holds_no_description(key: str) -> bool:

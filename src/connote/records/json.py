@@ -125,8 +125,8 @@ def _as_records(value: object) -> object:
         case {"columns": list(names), "data": list(rows)} if all(isinstance(row, list) for row in rows):  # pandas
             return [dict(zip(map(str, names), row, strict=False)) for row in rows]
         case dict() if value and all(_is_numbered(each) for each in value.values()):  # pandas, by default
-            rows = dict.fromkeys(row for each in value.values() for row in each)
-            return [{name: each.get(row) for name, each in value.items()} for row in rows]
+            numbers = dict.fromkeys(row for each in value.values() for row in each)
+            return [{name: each.get(row) for name, each in value.items()} for row in numbers]
     return value
 
 

@@ -39,7 +39,9 @@ class RecordReader:
 
     def __init__(self, content: io.BufferedReader | bytes, name: str, options: ReadOptions, warn: Warn) -> None:
         self.columns = Columns(options, warn)
-        self._stream = io.BufferedReader(io.BytesIO(content)) if isinstance(content, bytes) else content
+        self._stream: io.BufferedReader = (
+            io.BufferedReader(io.BytesIO(content)) if isinstance(content, bytes) else content
+        )
         self.format = options.format or FORMAT_BY_SUFFIX.get(PurePath(name).suffix.lower())
         """Where the name does not tell, it is known once reading has begun."""
         self._options = options

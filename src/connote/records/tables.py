@@ -7,6 +7,7 @@ from itertools import chain, islice
 from connote.records.columns import Column, Columns, is_prose, listed
 from connote.records.names import IMAGE_SUFFIX, Fit, is_id
 from connote.records.types import BadRecord, Record
+from connote_core.readers.decoding import peek_first_line
 from connote_core.readers.fields import Fields
 from connote_core.readers.tables import HEADER_SEARCH_LINES, Row, first_rows, looks_like_names, read_table
 
@@ -15,19 +16,21 @@ HEADER_IN_TEXT = "looks like the header of a table, but was read as text; if it 
 _NO_HEADER = "no header was recognised, so the first row was read as text; if it is a header, name it with --field"
 # It has a cell that is a number, an image's name or an address.
 _DATA_ROW = re.compile(rf"^\d+[,;|](?!\d{{3}}\b)|{IMAGE_SUFFIX}(?:#\d+)?[,;|]|[,;|]https?:|{IMAGE_SUFFIX}$|\t")
+_PUNCTUATION = re.compile(r"[,;\t|]|[.!]\Z")
 _SPACED_SEPARATOR = re.compile("[,;] ")
 _MOST_WORDS_OF_A_HEADING = 4
 
 
 def table_records(lines: Iterator[str], columns: Columns) -> Iterator[Record | BadRecord]:
-    table = read_table(lines, lambda names: _is_header(names, columns))
+    first_line, lines = peek_first_line(lines)
+    table = read_table(lines, lambda names: _is_header(names, first_line, columns))
     if table is None:
         return
     names = table.header.cells
     # Only as many as the search for the header has read, so that a pipe does not wait for more.
     first = list(islice(table.rows, max(1, (HEADER_SEARCH_LINES - table.header.line) // 2)))
     rows = chain(first, table.rows)
-    if _is_header(names, columns) or columns.options.field or any(map(is_id, names)):
+    if _is_header(names, first_line, columns) or columns.options.field or any(map(is_id, names)):
         chosen = columns.choose(_samples(names, first))
     elif columns.options.may_be_unrelated:
         return
@@ -70,16 +73,18 @@ def starts_table(first_line: str, columns: Columns) -> bool:
 def heads_one_column(first_line: str, columns: Columns) -> bool:
     """Such a line could as well be the heading of some prose, as "Contents" is."""
     name = first_line.strip().strip('"')
-    is_terse = len(name.split()) < _MOST_WORDS_OF_A_HEADING and not name.endswith((".", "!"))
+    is_terse = len(name.split()) < _MOST_WORDS_OF_A_HEADING and not _PUNCTUATION.search(name)
     return is_terse and looks_like_names([name]) and columns.fit(_column(name)) >= Fit.LIKELY
 
 
-def _is_header(names: Sequence[str], columns: Columns) -> bool:
+def _is_header(names: Sequence[str], first_line: str, columns: Columns) -> bool:
     fits = [columns.fit(_column(name)) for name in names]
     if max(fits) >= Fit.USUAL:
         return True
     # A caption, too, may contain a word such as "text".
-    return heads_one_column(names[0], columns) if len(names) == 1 else any(fits) and looks_like_names(names)
+    if len(names) == 1:
+        return names[0] == first_line.strip().strip('"') and heads_one_column(first_line, columns)
+    return any(fits) and looks_like_names(names)
 
 
 def _choose_without_a_header(names: Sequence[str], rows: Sequence[Row], columns: Columns) -> list[Column]:

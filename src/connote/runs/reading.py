@@ -130,7 +130,7 @@ def _records(source: RunSource, name: str, options: RunOptions) -> Iterator[Reco
 
 def _any_records(source: RunSource, name: str, options: RunOptions) -> Iterator[Record | BadRecord]:
     kind = options.format or format_by_name(name)
-    is_data = kind is None or kind in list(InputFormat)
+    is_data = kind is None or kind.name in InputFormat.__members__
     reading = ReadOptions(
         field=options.field,
         id_field=options.id_field,
