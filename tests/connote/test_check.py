@@ -15,7 +15,7 @@ from pydantic_sarif.model import StaticAnalysisResultsFormatSarifVersion210JsonS
 
 from connote.linting.config import Config, Projects
 from connote.linting.ignoring import Ignoring
-from connote.linting.walking import sources
+from connote.linting.walking import Source, sources
 from connote_core.checks.rules import RULES
 from tests.support.processes import CONNOTE, refusing_url, run_connote, running_server, scripted_server
 
@@ -177,7 +177,8 @@ def test_a_walk_ignores_what_git_does(site, monkeypatch):
             lines = (chance.choice(["{}", "{} ", "!{}"]).format(glob) for glob in chance.sample(globs.split(), 2))
             site.write({f"{folder}.gitignore": "\n".join(lines)})
         listed = subprocess.check_output(["git", "ls-files", "--others", "--exclude-standard", "*.md"], text=True)
-        assert {source.name for source in sources(["."], Ignoring(Projects()), print)} == set(listed.split())
+        walked = sources(["."], Ignoring(Projects()), print)
+        assert {source.name for source in walked if isinstance(source, Source)} == set(listed.split())
 
 
 def test_each_file_follows_its_nearest_settings(site):
