@@ -12,11 +12,13 @@ from benchmarks.common import best_rate, machine, phrases
 from benchmarks.load import closed_loop, encoded
 from benchmarks.paper_loop import paper_ratings, with_random_adapters, write_release
 from benchmarks.servers import CONNOTE, started
+from connote_predictor.causal.poolers import transformers_pooler
 from connote_predictor.causal.release import Release, load_language_model, load_tokenizer
-from connote_predictor.causal.template import encode, sentences
+from connote_predictor.causal.template import as_ratings, encode, sentences
 
 _BASE_MODEL = "HuggingFaceTB/SmolLM2-135M"
 _IN_PROCESS_PHRASES = 256
+_PARITY_PHRASES = 32
 _REQUESTS = 384
 _CLIENTS = 64
 
@@ -36,6 +38,21 @@ def _in_process(folder: Path) -> None:
     tuned = best_rate(lambda: asyncio.run(score()), len(sample), runs=2)
     print(f"the paper's loop  {plain:6.1f} phrases/s")
     print(f"tuned             {tuned:6.1f} phrases/s  {tuned / plain:.1f}x")
+
+
+def _bfloat16_error(folder: Path) -> None:
+    """How far each way of running in bfloat16 is from the authors': unmerged, and one sentence at a time."""
+    release = Release(folder)
+    tokenizer, head = release.tokenizer(), release.head()
+    sequences = encode(tokenizer, [sentence for phrase in phrases(_PARITY_PHRASES) for sentence in sentences(phrase)])
+    expected = paper_ratings(release.adapted_model(torch.bfloat16), head, sequences, batch=1)
+    exported = release.merged_model(torch.bfloat16)
+    print(
+        f"in bfloat16, of ratings with an SD of {expected.std():.2f}; merging keeps {exported.update_kept:.0%} of the update"
+    )
+    for name, decoder in {"tuned": release.decoder(torch.bfloat16), "exported": exported.model.base_model}.items():
+        errors = (as_ratings(head(transformers_pooler(decoder, tokenizer)(sequences))).flatten() - expected).abs()
+        print(f"{name:<17} mean error {errors.mean():.3f}  largest {errors.max():.3f}")
 
 
 def _over_http(folder: Path) -> None:
@@ -64,6 +81,7 @@ def main() -> None:
         write_release(adapted, load_tokenizer(_BASE_MODEL), _BASE_MODEL, Path(folder))
         _over_http(Path(folder))
         _in_process(Path(folder))
+        _bfloat16_error(Path(folder))
 
 
 if __name__ == "__main__":

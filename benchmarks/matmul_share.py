@@ -81,8 +81,10 @@ def main() -> None:
     parser.add_argument("--layers", type=int, help="by default, 2 on a CPU and all 32 on a GPU")
     parser.add_argument("--batch-tokens", type=int, nargs="+", help="the sizes to try; by default, the backend's own")
     parser.add_argument("--batches", type=int, default=7)
+    parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     arguments = parser.parse_args()
 
+    torch.set_num_threads(arguments.threads)
     device = choose_device(arguments.device)
     kind = "cpu" if device.type == "cpu" else "gpu"
     shape = SHAPES[arguments.shape]
@@ -99,7 +101,9 @@ def main() -> None:
     product = partial(torch.nn.functional.linear, rows, decoder.layers[0].mlp.up_proj.weight)
     seconds(product, device)
 
-    print(f"{layers} layers of the {arguments.shape} shape in bfloat16 on {device}; {machine()}")
+    print(
+        f"{layers} layers of the {arguments.shape} shape in bfloat16 on {device}, {arguments.threads} threads; {machine()}"
+    )
     print("batch tokens  tuned GFLOP/s  product GFLOP/s  share  phrases/s a layer")
     for budget in arguments.batch_tokens or [BATCH_TOKENS[kind]]:
         runs = []
