@@ -47,9 +47,7 @@ def _bfloat16_error(folder: Path) -> None:
     sequences = encode(tokenizer, [sentence for phrase in phrases(_PARITY_PHRASES) for sentence in sentences(phrase)])
     expected = paper_ratings(release.adapted_model(torch.bfloat16), head, sequences, batch=1)
     exported = release.merged_model(torch.bfloat16)
-    print(
-        f"in bfloat16, of ratings with an SD of {expected.std():.2f}; merging keeps {exported.update_kept:.0%} of the update"
-    )
+    print(f"in bfloat16: ratings have an SD of {expected.std():.2f}, and merging keeps {exported.update_kept:.0%}")
     for name, decoder in {"tuned": release.decoder(torch.bfloat16), "exported": exported.model.base_model}.items():
         errors = (as_ratings(head(transformers_pooler(decoder, tokenizer)(sequences))).flatten() - expected).abs()
         print(f"{name:<17} mean error {errors.mean():.3f}  largest {errors.max():.3f}")

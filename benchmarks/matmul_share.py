@@ -101,9 +101,7 @@ def main() -> None:
     product = partial(torch.nn.functional.linear, rows, decoder.layers[0].mlp.up_proj.weight)
     seconds(product, device)
 
-    print(
-        f"{layers} layers of the {arguments.shape} shape in bfloat16 on {device}, {arguments.threads} threads; {machine()}"
-    )
+    print(f"{layers} {arguments.shape} layers in bfloat16 on {device}, {arguments.threads} threads; {machine()}")
     print("batch tokens  tuned GFLOP/s  product GFLOP/s  share  phrases/s a layer")
     for budget in arguments.batch_tokens or [BATCH_TOKENS[kind]]:
         runs = []
