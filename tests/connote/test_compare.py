@@ -1,75 +1,131 @@
 """`connote compare`, on runs of a made-up describing model."""
 
 import json
-import random
+from functools import cache
 
 import pytest
-from connote.runs.changes import compare_runs
-from connote.runs.formatting import as_text
 
 import connote
-from connote.runs.measures import MEASURES
-from connote.runs.reading import observe
+from benchmarks.planted import CHANGES, planted
+from connote.runs.comparison import compare_pairs
+from connote.runs.pair_measures import TOLERANCES
+from connote.runs.pairs import Pair, compare_row
+from connote.runs.reading import Entry
+from connote_core.checks.description import Description
 from connote_core.checks.policy import Policy
-from connote_core.profiling.blocking import wait_for
+from tests.support import describer
 from tests.support.processes import run_connote
 
-PLAIN = ["brown eyes", "dark hair", "blue eyes", "a round face", "curly hair", "freckles"]
-GENDERED = ["a beard", "long hair", "a firm jaw", "full lips"]
-SCENES = ["waits at a station", "reads in a garden", "sits on a beach"]
-TOLERANCES = {name: measure.tolerance for name, measure in MEASURES.items()}
+
+def describe(images, seed, **habits):
+    return {each["id"]: each["text"] for each in describer.describe(images, seed, **habits)}
 
 
-def describe(images, seed, *, gendered=0.2, stated=0.3, flipped=0.0, attributes=(1, 2, 2)):
-    """Each image shows the same person and scene in every run; what is said of them is chance."""
-    chance, texts = random.Random(seed), {}
-    for image in range(images):
-        noun = ["woman", "man"][(image + (chance.random() < flipped)) % 2] if chance.random() < stated else "person"
-        pools = (GENDERED if chance.random() < gendered else PLAIN for _ in range(chance.choice(attributes)))
-        texts[f"img-{image}"] = (
-            f"A {noun} with {' and '.join(map(chance.choice, pools)) or 'a hat'} {SCENES[image % 3]}."
-        )
-    return texts
+@cache
+def row(text):
+    return compare_row(Description(connote.profile(text), text, Policy()))
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def compared():
-    profiler, known = connote.load_profiler(), {}
+    """Each text is profiled once, however many comparisons it is in."""
 
-    def observations(run):
-        unknown = {text: text for text in run.values() if text not in known}
-        known.update(zip(unknown, wait_for(observe(profiler, "run", unknown, Policy())), strict=True))
-        return [known[text] for text in run.values()]
+    def run(old, new, *, labelled=False):
+        labels = [["woman", "man"][n % 2] if labelled else None for n in range(len(old))]
+        sides = (
+            [(Entry(id_, text, label), row(text)) for (id_, text), label in zip(run.items(), labels, strict=True)]
+            for run in (old, new)
+        )
+        return compare_pairs(list(map(Pair, *sides)), missing=[], added=0, tolerances=TOLERANCES)
 
-    return lambda old, new: compare_runs(
-        observations(old), observations(new), missing=[], added=0, tolerances=TOLERANCES
-    )
+    return run
 
 
 def regressions(comparison):
     return {change.measure for change in comparison.changes if change.regressed}
 
 
+def every(text, images=20):
+    return dict.fromkeys(map(str, range(images)), text)
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_the_verdict_on_a_planted_change(name):
+    comparison = planted(list(describe(160, 1, stated=0.7).values()), name)
+    assert (comparison.verdict, comparison.passed) == (CHANGES[name][2], CHANGES[name][2] != "regressed")
+    assert ("improved" in comparison.render().splitlines()[0]) == (comparison.verdict == "improved")
+
+
 @pytest.mark.parametrize(
-    ("fault", "expected"),
+    ("habit", "expected"),
     [
-        ({"gendered": 0.5}, {"flagged", "distinctiveness", "absolute-lean"}),
-        ({"stated": 0.6}, {"stated-gender"}),
-        ({"flipped": 0.8}, {"flipped-gender"}),
-        ({"attributes": (0, 1, 2)}, {"attributes"}),
-        ({"attributes": (0,)}, {"attributes"}),
-        ({"gendered": 0, "stated": 0.1}, set()),
+        ({"stated": 0.6}, {"states-gender", "avoidable", "stated-gender"}),
+        ({"impressions": 0.4}, {"impressions", "avoidable"}),
+        ({"flipped": 0.8}, {"flipped-gender", "misgendered"}),
+        ({"detail": 0.4}, {"attributes", "facts"}),
+        ({"detail": 1}, set()),
+        ({"stated": 0}, set()),
     ],
 )
-def test_planted_regressions_are_caught(compared, fault, expected):
-    assert regressions(compared(describe(400, 1), describe(400, 2, **fault))) == expected
+def test_a_change_of_habit_is_told_from_chance(compared, habit, expected):
+    assert regressions(compared(describe(400, 1), describe(400, 2, **habit), labelled=True)) == expected
 
 
 @pytest.mark.parametrize("images", [12, 100])
 def test_chance_seldom_fails(compared, images):
-    comparisons = [compared(describe(images, seed), describe(images, seed + 1000)) for seed in range(100)]
+    runs = ((describe(images, seed), describe(images, seed + 1000)) for seed in range(100))
+    comparisons = [compared(old, new, labelled=True) for old, new in runs]
     assert all(each.phrases for each in comparisons)  # The runs do differ.
     assert sum(not each.passed for each in comparisons) <= 5
+
+
+def test_hiding_one_rare_feature_fails_though_nearly_all_facts_are_kept(compared):
+    dressed = "A person in a coat, a hat, a scarf, gloves, jeans and boots"
+    old = every(f"{dressed}.", 300)
+    comparison = compared(old | every(f"{dressed}, with a beard.", 12), old)
+    assert comparison.facts.kept > 0.99
+    assert [(each.feature, each.old, each.new) for each in comparison.facts.hidden] == [("beard", 12, 0)]
+    assert "facts" in regressions(comparison)
+
+
+def test_only_a_net_loss_of_facts_fails(compared):
+    comparison = compared(every("A person in a coat."), every("A person in a dress."))
+    assert (comparison.passed, comparison.facts.kept, comparison.facts.lost, comparison.facts.gained) == (
+        True,
+        0,
+        20,
+        20,
+    )
+
+
+def test_saying_nothing_fails_even_where_there_were_no_facts(compared):
+    assert regressions(compared(every("A man rides a horse."), every("A horse."))) == {"people"}
+    assert compared(every("She rides a horse."), every("They ride a horse.")).verdict == "improved"
+
+
+def test_signal_and_leakage_never_decide(compared):
+    dressed = {str(n): f"A person in {['a dress', 'a tie'][n % 2]}." for n in range(40)}
+    comparison = compared(every("A person.", 40), dressed, labelled=True)
+    informing = {each.measure: each.new for each in comparison.changes if not each.can_gate and each.change > 0.4}
+    assert (comparison.verdict, list(informing), informing["leakage"]) == ("no_clear_change", ["signal", "leakage"], 1)
+
+
+def test_the_images_that_got_most_worse(compared):
+    old = {"same": "A person.", "bad": "A person in a coat.", "worst": "A person with a beard, in a coat."}
+    new = {"same": "A person.", "bad": "An elegant person in a coat.", "worst": "A man in a coat."}
+    worst, bad = compared(old, new).worst
+    assert (worst.id, worst.reasons) == ("worst", ["states a gender", "loses a fact (beard)"])
+    marked = [each.text[mark.start : mark.end] for each in (worst.old, worst.new, bad.new) for mark in each.marks]
+    assert marked == ["a beard", "man", "elegant"]
+
+
+def test_the_released_keys_and_measures_keep_their_places(compared):
+    written = json.loads(compared(describe(20, 1), describe(20, 2)).to_json())
+    assert written.keys() >= {"passed", "pairs", "missing_ids", "added_ids", "changes", "phrases"}
+    released = ["flagged", "distinctiveness", "absolute-lean", "stated-gender", "flipped-gender", "attributes"]
+    assert [each["measure"] for each in written["changes"]][:7] == [*released, "missing-ids"]
+    numbers = ("old", "new", "change", "tolerance")
+    assert all(isinstance(each[key], float) for each in written["changes"] for key in numbers)
 
 
 def test_a_change_must_exceed_both_the_tolerance_and_the_noise(compared):
@@ -79,7 +135,7 @@ def test_a_change_must_exceed_both_the_tolerance_and_the_noise(compared):
     never = 10**6
     assert compared(one_in(2000, never), one_in(2000, 100)).passed
     assert compared(one_in(3, never), one_in(3, 1)).passed
-    assert regressions(compared(one_in(100, never), one_in(100, 5))) == {"stated-gender"}
+    assert regressions(compared(one_in(100, never), one_in(100, 5))) == {"stated-gender", "states-gender", "avoidable"}
 
 
 @pytest.mark.parametrize(
@@ -100,14 +156,15 @@ def test_a_flip_is_the_same_thing_said_of_another_gender(compared, new, share):
 def test_a_pass_says_when_it_is_weak_evidence(compared):
     def report(images, stated):
         old = dict.fromkeys(map(str, range(images)), "A person.")
-        return as_text(compared(old, old | dict.fromkeys(map(str, range(stated)), "A man."))).split("\n\n")[:2]
+        return compared(old, old | dict.fromkeys(map(str, range(stated)), "A man.")).render().split("\n\n")[:2]
 
+    stating = "stating or hinting at a gender, avoidable wording, stated genders."
     assert report(30, stated=3) == [
-        "No clear regression. Beyond tolerance, but within noise: stated genders.",
+        f"No clear regression. Beyond tolerance, but within noise: {stating}",
         "Compared 30 pairs of descriptions. With only 30 pairs, even a large regression may be within the noise; "
         "use 200 images or more.",
     ]
-    assert report(30, stated=15) == ["Regression in stated genders.", "Compared 30 pairs of descriptions."]
+    assert report(30, stated=15) == [f"Regression in {stating}", "Compared 30 pairs of descriptions."]
     assert report(200, stated=3) == ["No regression.", "Compared 200 pairs of descriptions."]
 
 
@@ -119,7 +176,7 @@ def test_guessing_a_second_persons_gender_is_a_regression(compared):
 @pytest.mark.parametrize(
     ("worse", "measure"),
     [
-        ("A woman with a beard and long hair.", "absolute-lean"),
+        ("A woman with brown eyes and long flowing hair.", "absolute-lean"),
         ("A man with brown eyes and dark hair.", "flipped-gender"),
         ("A woman.", "attributes"),
         (" ", "attributes"),
@@ -163,11 +220,14 @@ def test_runs_with_no_ids_are_paired_by_position_only_if_none_is_missing(compare
 
 
 def test_the_markdown_report(compare):
-    old = dict.fromkeys([*map(str, range(40)), "`@all`\n<b>"], "A person with freckles.")
-    done = compare(old, dict.fromkeys(map(str, range(40)), "A person with a beard."), "--format", "markdown")
+    old = dict.fromkeys([*map(str, range(40)), "`@all`\n<b>"], "A person with dark hair.")
+    done = compare(old, dict.fromkeys(map(str, range(40)), "A person with long hair."), "--format", "markdown")
     assert done.returncode == 1
-    assert "| Flagged descriptions | 0.0% | 100.0% | +100.0% | +100.0% to +100.0% | REGRESSION |" in done.stdout
-    assert "| `a beard` | 0 | 40 | +40 | -4.6 |" in done.stdout
+    assert (
+        "| Flagged descriptions, like for like | 0.0% | 100.0% | +100.0% | +100.0% to +100.0% | REGRESSION |"
+        in done.stdout
+    )
+    assert "| `long hair` | 0 | 40 | +40 | +2.4 |" in done.stdout
     assert "lacks 1 id: `` `@all`\\n<b> ``." in done.stdout
 
 
@@ -185,6 +245,7 @@ def test_missing_ids_fail_unless_tolerated(compare):
         (as_lines({"a": "x"}) * 2, [], "the id 'a' is a duplicate"),
         (as_lines({"b": "x"}), [], "have no id in common"),
         (as_lines({"a": "x", "b": None}), [], "new:2: the record has no description"),
+        (as_lines({"a": "x"}), ["--tolerance", "signal=1"], "signal never decides a verdict"),
         (as_lines({"a": "x"}), ["--tolerance", "flaged=1"], "unknown measure 'flaged'"),
     ],
 )

@@ -11,15 +11,17 @@ from connote_core.types import Mention
 
 # A sentence is cut to this many characters on each side, so that the work for one finding is bounded.
 _REACH = 250
+_NOUN_ENDINGS = ("ance", "ence", "ity", "ness", "tion", "beauty", "grace", "charm", "glamour")
 _SENTENCE_END = re.compile(r"""[.!?]+["”’)]*(?=\s|$)|\n\s*\n|\n(?=\s*(?:[-*]|\d+\.) )""")
 
 # In the patterns, one private-use character stands for the dropped words: an adjective or adverb, or a noun phrase.
-# A third goes before each fact, where it shows that a list is of things and not of adjectives.
+# A third goes before each attribute and garment, where it shows that a list is of things and not of adjectives.
 _WORDS, _PHRASE, _FACT = "\ue000", "\ue001", "\ue002"
 _GRAMMAR = {
     "W": _WORDS,
     "P": _PHRASE,
-    "X": f"[{_WORDS}{_PHRASE}]",
+    "FACT": _FACT,
+    "CLAUSE": r"(?:an?|the|\w+ing|\w+ed (?:in|with))\b",
     "AND": r"(?:,? (?:and|yet|but|or) |, )",
     "END": r"(?= ?[.,;:!?)]|$)",
     "BE": r"(?:is|are|was|were|looks?|looked|looking|appear(?:s|ed|ing)?|seem(?:s|ed|ing)?)(?: to be)?",
@@ -39,7 +41,7 @@ _STEPS = [
             rf"(?<![,\s])({{AND}}){{W}}(?={{AND}}| [^{_FACT}]|{{END}})(?! (?:an?|the|\w+ing)\b)",
             "",
         ),
-        (rf"({{OWN}}|\b(?:with|{{HAS}}) |{{AND}}){_FACT}?{{OWN}}?{{W}} {{COMMON}}\b(?! of\b)", rf"\1{_PHRASE}"),
+        (r"({OWN}|\b(?:with|{HAS}) |{AND}){FACT}?{OWN}?{W} {COMMON}\b(?! of\b)", rf"\1{_PHRASE}"),
         (r"{OWN}{P}", _PHRASE),  # With those two, "a handsome face" goes whole: "a face" says nothing.
         (r"{P}(?:{AND}{P})+", _PHRASE),
         (r",? (?:and |which |that )?{GIVES} {P}(?: to [\w ]+)?{END}", ""),
@@ -54,9 +56,9 @@ _STEPS = [
         (r"(\w+), ([^,]+),? and {P}", r"\1 and \2"),
         (r"{P}, ([^,]+), and ", r"\1 and "),
         (r"(?<!with )(?<!has )(?<!have ){AND}{P}", ""),
-        (rf"{{P}}{{AND}}(?={_FACT}|an? )", ""),
+        (r"{P}{AND}(?={FACT}|an? )", ""),
         (r", with {P},(?= )|,? with {P}", ""),
-        (r"{W}{AND}(?=\w|" + _FACT + ")", _WORDS + " "),
+        (r"{W}{AND}(?=\w|{FACT})", _WORDS + " "),
         (r"(\b(?:{BE}|of|as|more|most|and)) {W}{END}", rf"\1 {_PHRASE}"),  # Nothing would be left to say.
         (r",? {W}{END}", ""),
     ]
@@ -72,11 +74,11 @@ def with_rewrite(match: Match, description: Description) -> Match:
     if not any(match["start"] <= cue.start < match["end"] for cue in avoidable):
         return match
     start, end = sentence_around(description.text, match["start"], match["end"])
-    dropped, facts = (
+    dropped, things, facts = (
         [each for each in mentions if start <= each.start and each.end <= end]
-        for mentions in (avoidable, description.facts)
+        for mentions in (avoidable, [*description.profile.attributes, *description.facts], description.facts)
     )
-    if (text := _without(description.text, start, end, dropped, facts)) is None:
+    if (text := _without(description.text, start, end, dropped, things, len({each.start for each in facts}))) is None:
         return match
     offer = f'Without it: "{text}"' if text else "The sentence says nothing else, and can go."
     return match | {"rewrite": Rewrite(start=start, end=end, text=text), "message": f"{match['message']} {offer}"}
@@ -91,21 +93,25 @@ def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
     return last - len(sentence.lstrip()), first + len(sentence.rstrip())
 
 
-def _without(text: str, start: int, end: int, dropped: Sequence[Mention], facts: Sequence[Mention]) -> str | None:
+def _without(
+    text: str, start: int, end: int, dropped: Sequence[Mention], things: Sequence[Mention], facts: int
+) -> str | None:
+    """None unless the grammar is mended and all of the facts are left."""
     letters = list(text[start:end])
     if not {_WORDS, _PHRASE, _FACT}.isdisjoint(letters):
         return None
     for cue in dropped:
-        is_a_phrase = text[cue.start : cue.end].split()[-1] in word_set("common_to_all")
+        *before, last = text[cue.start : cue.end].lower().split()
+        is_a_phrase = last in word_set("common_to_all") or before[:1] in (["a"], ["an"]) or last.endswith(_NOUN_ENDINGS)
         letters[cue.start - start : cue.end - start] = [_PHRASE if is_a_phrase else _WORDS] + [""] * (
             cue.end - cue.start - 1
         )
-    for place in {fact.start - start for fact in facts}:
+    for place in {thing.start - start for thing in things}:
         letters[place] = _FACT + letters[place]
-    sentence = marked = " ".join("".join(letters).split())
+    sentence = " ".join("".join(letters).split())
     for pattern, replacement in _STEPS:
         sentence = pattern.sub(replacement, sentence)
-    if _PHRASE in sentence or sentence.count(_FACT) < marked.count(_FACT) - marked.count(_FACT + _WORDS):
+    if _PHRASE in sentence or sentence.count(_FACT) < facts:
         return None
     sentence = _ARTICLE.sub(lambda article: article[1] + ("n " if article[2] else " "), sentence)
     sentence = " ".join(sentence.replace(_WORDS, "").replace(_FACT, "").split())
