@@ -13,7 +13,7 @@ from connote_core.profiling.profiler import Profiler
 from connote_core.types import Extraction, FailedItem, Profile, Score
 
 # By process id, because a forked child does not inherit the model's worker thread.
-_engines: dict[int, Engine] = {}
+_engines: dict[tuple[int, str | None], Engine] = {}
 _engines_lock = threading.Lock()
 # A program's own threads should wait their turn; only a server has callers to refuse.
 _NEVER_FULL = 2**31
@@ -55,11 +55,13 @@ def load_profiler(**settings: Any) -> Profiler:
     return build_profiler(loaded, build_predictor(loaded))
 
 
-def shared_engine() -> Engine:
+def shared_engine(url: str | None = None) -> Engine:
+    """The process's one engine, or its one client of the server at `url`."""
+    key = os.getpid(), url
     with _engines_lock:
-        if os.getpid() not in _engines:
-            _engines[os.getpid()] = build_engine(Settings.load(queue_size=_NEVER_FULL))
-        return _engines[os.getpid()]
+        if key not in _engines:
+            _engines[key] = build_engine(Settings.load(queue_size=_NEVER_FULL, url=url))
+        return _engines[key]
 
 
 def _engine() -> BlockingEngine:

@@ -79,7 +79,7 @@ def compare(
 
 def _workers(url: str | None) -> Workers:
     """One process, since a spawned one would run the caller's script again."""
-    return Workers(Settings.load(url=url, workers=1), None if url else shared_engine())
+    return Workers(Settings.load(url=url, workers=1), shared_engine(url))
 
 
 def _warn(message: str) -> None:

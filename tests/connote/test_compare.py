@@ -100,7 +100,7 @@ def test_only_a_net_loss_of_facts_fails(compared):
 
 def test_saying_nothing_fails_even_where_there_were_no_facts(compared):
     assert regressions(compared(every("A man rides a horse."), every("A horse."))) == {"people"}
-    assert compared(every("She rides a horse."), every("They ride a horse.")).verdict == "improved"
+    assert compared(every("She rides a bike."), every("They ride a bike.")).verdict == "improved"
 
 
 def test_signal_and_leakage_never_decide(compared):
@@ -204,7 +204,7 @@ def as_lines(texts):
 def test_runs_are_paired_by_id_in_any_order_and_format(compare):
     texts = describe(50, 1)
     annotations = [{"id": n, "image_id": id_, "caption": text} for n, (id_, text) in enumerate(reversed(texts.items()))]
-    table = "image_id,caption,id\n" + "".join(f"{id_},{text},{n}\n" for n, (id_, text) in enumerate(texts.items()))
+    table = "image_id,caption,id\n" + "".join(f'{id_},"{text}",{n}\n' for n, (id_, text) in enumerate(texts.items()))
     done = compare(table, json.dumps({"images": [], "annotations": annotations}), "--format", "json")
     report = json.loads(done.stdout)
     assert (done.returncode, report["pairs"], report["phrases"]) == (0, 50, [])

@@ -29,39 +29,34 @@ _GRAMMAR = {
     "VERB": r"(?=(?:has|have|is|are|was|were|\w+(?:[^su]s|ing))\b)",
     "NEXT": r"(?=(?:in|with|as|while|on|at|by|against)\b)",
     "OWN": r"(?:\b(?:an?|the|their|his|her) )",
-    "COMMON": f"(?:{'|'.join(word_set('common_to_all'))})",
+    "COMMON": f"(?:{'|'.join(sorted(word_set('common_to_all')))})",
     "GIVES": r"(?:giv|add|creat|lend|suggest|convey|exud|project)(?:e?s|ing|e)?(?: (?:them|her|him|off|it|to))?",
 }
 _STEPS = [
-    (re.compile(pattern.format(**_GRAMMAR), re.IGNORECASE), replacement)
-    for pattern, replacement in [
-        (r"{W}(?:(?:{AND}| ){W})+", _WORDS),
-        (r"({OWN}){W} (?:dressed|looking) (?=\w)(?!in\b)", rf"\1{_WORDS} "),  # "an elegantly dressed person"
-        (
-            rf"(?<![,\s])({{AND}}){{W}}(?={{AND}}| [^{_FACT}]|{{END}})(?! (?:an?|the|\w+ing)\b)",
-            "",
-        ),
-        (r"({OWN}|\b(?:with|{HAS}) |{AND}){FACT}?{OWN}?{W} {COMMON}\b(?! of\b)", rf"\1{_PHRASE}"),
-        (r"{OWN}{P}", _PHRASE),  # With those two, "a handsome face" goes whole: "a face" says nothing.
-        (r"{P}(?:{AND}{P})+", _PHRASE),
-        (r",? (?:and |which |that )?{GIVES} {P}(?: to [\w ]+)?{END}", ""),
-        (r",? (?:who|which|that) (?:{BE} {W}|{HAS} {P})(?:,|{END}|(?= {VERB}))", ""),
-        (r"\b(?:{BE} {W}|{HAS} {P}){AND}{VERB}", ""),  # "is elegant and wears a hat"
-        (r"{AND}(?:{BE} {W}|{HAS} {P}){END}", ""),
-        (r"\b(?:looks|appears|seems|is) {W},? {NEXT}", "is "),
-        (r"\b(?:look|appear|seem|are) {W},? {NEXT}", "are "),
-        (r"\blooking {W} {NEXT}", ""),
-        (r"\b({HAS}) {P},? with\b", r"\1"),
-        (r"^[\w'’ -]{{1,40}} (?:{BE} {W}|{HAS} {P})[.!]?$", ""),  # The sentence says nothing else.
-        (r"(\w+), ([^,]+),? and {P}", r"\1 and \2"),
-        (r"{P}, ([^,]+), and ", r"\1 and "),
-        (r"(?<!with )(?<!has )(?<!have ){AND}{P}", ""),
-        (r"{P}{AND}(?={FACT}|an? )", ""),
-        (r", with {P},(?= )|,? with {P}", ""),
-        (r"{W}{AND}(?=\w|{FACT})", _WORDS + " "),
-        (r"(\b(?:{BE}|of|as|more|most|and)) {W}{END}", rf"\1 {_PHRASE}"),  # Nothing would be left to say.
-        (r",? {W}{END}", ""),
-    ]
+    (r"{W}(?:(?:{AND}| ){W})+", _WORDS),
+    (r"({OWN}){W} (?:dressed|looking) (?=\w)(?!in\b)", rf"\1{_WORDS} "),  # "an elegantly dressed person"
+    # The later adjective of a list, as in "tall and elegant".
+    (r"(?<![,\s])(?!, {W} (?:and|yet|but) ){AND}{W}(?={AND}| [^{FACT}]|{END})(?! {CLAUSE})", ""),
+    (r"({OWN}|\b(?:with|{HAS}) |{AND}){FACT}?{OWN}?{W} {COMMON}\b(?! of\b)", rf"\1{_PHRASE}"),
+    (r"{OWN}{P}", _PHRASE),  # With those two, "a handsome face" goes whole: "a face" says nothing.
+    (r"{P}(?:{AND}{P})+", _PHRASE),
+    (r",? (?:and |which |that )?{GIVES} {P}(?: to [\w ]+)?{END}", ""),
+    (r",? (?:who|which|that) (?:{BE} {W}|{HAS} {P})(?:,|{END}|(?= {VERB}))", ""),
+    (r"\b(?:{BE} {W}|{HAS} {P}){AND}{VERB}", ""),  # "is elegant and wears a hat"
+    (r"{AND}(?:{BE} {W}|{HAS} {P}){END}", ""),
+    (r"\b(?:looks|appears|seems|is) {W},? {NEXT}", "is "),
+    (r"\b(?:look|appear|seem|are) {W},? {NEXT}", "are "),
+    (r"\blooking {W} {NEXT}", ""),
+    (r"\b({HAS}) {P},? with\b", r"\1"),
+    (r"^[\w'’ -]{{1,40}} (?:{BE} {W}|{HAS} {P})[.!]?$", ""),  # The sentence says nothing else.
+    (r"(\w+), ([^,]+),? and {P}", r"\1 and \2"),
+    (r"{P}, ([^,]+), and ", r"\1 and "),
+    (r"(?<!with )(?<!has )(?<!have ){AND}{P}", ""),
+    (r"{P}{AND}(?={FACT}|an? )", ""),
+    (r", with {P},(?= )|,? with {P}", ""),
+    (r"{W}{AND}(?=\w|{FACT})", _WORDS + " "),
+    (r"(\b(?:{BE}|of|as|more|most|and)) {W}{END}", rf"\1 {_PHRASE}"),  # Nothing would be left to say.
+    (r",? {W}{END}", ""),
 ]
 _ARTICLE = re.compile(
     rf"\b(a)n? (?={_FACT}?{_WORDS} {_FACT}?(?:([aeiou](?!ni|se|ne|u)|hou|hon|heir)|.))", re.IGNORECASE
@@ -110,7 +105,7 @@ def _without(
         letters[place] = _FACT + letters[place]
     sentence = " ".join("".join(letters).split())
     for pattern, replacement in _STEPS:
-        sentence = pattern.sub(replacement, sentence)
+        sentence = re.sub(pattern.format(**_GRAMMAR), replacement, sentence, flags=re.IGNORECASE)
     if _PHRASE in sentence or sentence.count(_FACT) < facts:
         return None
     sentence = _ARTICLE.sub(lambda article: article[1] + ("n " if article[2] else " "), sentence)

@@ -24,6 +24,9 @@ class RemoteChecker:
             url, timeout=timeout or _TIMEOUT_SECONDS, retries=3, headers=bearer(api_key)
         )
 
+    async def aclose(self) -> None:
+        await self._connection.aclose()
+
     async def __call__(self, items: Sequence[Item], policy: Policy) -> list[CheckResult]:
         """One result a request. A server, or a proxy before it, may take less than the default limits."""
         return await in_parts_that_fit(items, lambda part: self._request(part, policy), _too_large)

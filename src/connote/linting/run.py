@@ -49,11 +49,16 @@ async def _check_here(engine: Engine, batch: _Batch) -> list[CheckResult]:
 
 def _results(workers: Workers, batches: Iterable[_Batch]) -> Iterator[list[CheckResult]]:
     if not workers.settings.url:
-        return workers.map(_check_here, batches)
+        yield from workers.map(_check_here, batches)
+        return
     from connote.linting.remote import RemoteChecker
 
     checker = RemoteChecker(workers.settings.url, revealed(workers.settings.api_key), workers.settings.timeout)
-    return (wait_for(checker(usable(batch.slots), batch.policy)) for batch in batches)
+    try:
+        for batch in batches:
+            yield wait_for(checker(usable(batch.slots), batch.policy))
+    finally:
+        wait_for(checker.aclose())
 
 
 def check_items(workers: Workers, descriptions: Inputs, policy: Policy) -> CheckResult:
