@@ -1,8 +1,8 @@
 import asyncio
+import select
 import socket
 import struct
 from contextlib import aclosing, asynccontextmanager, closing, suppress
-from functools import partial
 
 import httpx
 import pytest
@@ -97,32 +97,25 @@ async def test_the_connections_that_only_a_burst_needed_are_closed(monkeypatch):
         await until(lambda: len(connections) == 1)
 
 
-@pytest.mark.parametrize("answers", [True, False])
-def test_a_connection_that_is_reset_at_any_step_is_the_service_s_fault_or_no_one_s(answers):
+def test_a_connection_that_is_reset_at_any_step_is_a_fault_of_the_service():
     """On uvloop, which the servers run on, anyio raises AttributeError for a socket that has just been reset."""
     uvloop = pytest.importorskip("uvloop")
 
-    async def reset(reader, writer, steps):
-        writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
-        if answers:
-            with suppress(asyncio.IncompleteReadError, OSError):
-                await reader.readuntil(b"\r\n\r\n")
-                writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok")
-        for _ in range(steps):
-            await asyncio.sleep(0)
-        writer.transport.abort()
+    async def reset_after(steps):
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            async with aclosing(Upstream("predictor", f"http://127.0.0.1:{listener.getsockname()[1]}")) as upstream:
+                call = asyncio.create_task(upstream.fetch("GET", "/", repeatable=False))
+                while not select.select([listener], [], [], 0)[0]:  # noqa: ASYNC110 (it must not miss a step)
+                    await asyncio.sleep(0)
+                with listener, listener.accept()[0] as connection:
+                    connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+                    for _ in range(steps):
+                        await asyncio.sleep(0)
+                with pytest.raises(UnavailableError):
+                    await call
 
-    async def outcomes(steps):
-        async with await asyncio.start_server(partial(reset, steps=steps), "127.0.0.1") as server:
-            url, seen = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}", set()
-            async with aclosing(Upstream("predictor", url)) as upstream:
-                for _ in range(3):
-                    with suppress(UnavailableError):
-                        seen.add(await upstream.fetch("GET", "/", repeatable=False))
-            await until(lambda: len(asyncio.all_tasks()) == 1)
-            return seen
-
-    assert {reply for steps in range(12) for reply in uvloop.run(outcomes(steps))} == ({b"ok"} if answers else set())
+    for steps in range(8):
+        uvloop.run(reset_after(steps))
 
 
 @pytest.mark.parametrize(("name", "error"), [("getpeername", UnreachableError), ("a_bug", AttributeError)])

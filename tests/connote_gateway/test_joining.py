@@ -47,7 +47,7 @@ def request(extractor, *texts, caller="ci"):
 def patient():
     """Or a slow machine would split the calls."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(joining, "_PATIENCE_SECONDS", 600)
+        patch.setattr(joining, "_SLOW_SECONDS", 600)
         yield
 
 
@@ -92,12 +92,25 @@ async def test_a_bad_item_fails_only_its_own_request():
 
 
 async def test_a_slow_item_holds_up_only_its_own_request(monkeypatch):
-    monkeypatch.setattr(joining, "_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(joining, "_SLOW_SECONDS", 0.01)
     extractor = JoiningExtractor(service := Service())
     slow, quick = request(extractor, "slow"), request(extractor, "x")
     assert (await quick, slow.done()) == (["X"], False)
     service.release.set()
     assert await slow == ["SLOW"]
+
+
+async def test_a_service_that_is_always_slow_stops_having_its_calls_split(monkeypatch):
+    class Busy(Service):
+        async def extract(self, texts):
+            await asyncio.sleep(0.02)
+            return await super().extract(texts)
+
+    monkeypatch.setattr(joining, "_SLOW_SECONDS", 0.005)
+    extractor = JoiningExtractor(service := Busy())
+    for _ in range(10):
+        await asyncio.gather(request(extractor, "x"), request(extractor, "y"))
+    assert ["x", "y"] in service.calls
 
 
 async def test_a_full_queue_refuses_them_all_and_is_not_asked_again():

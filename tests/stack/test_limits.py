@@ -62,7 +62,7 @@ def open_requests(server):
     return server.metric("connote_http_requests_in_flight")
 
 
-@pytest.mark.parametrize("count", [400_000, 800_000])
+@pytest.mark.parametrize("count", [290_000, 800_000])
 @pytest.mark.parametrize(
     ("path", "body"),
     [

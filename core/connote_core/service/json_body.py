@@ -9,8 +9,8 @@ from fastapi.routing import APIRoute
 
 from connote_core.service.problems import RefusalError
 
-_VALUES_AN_ITEM = 50
-_MOST_VALUES = 500_000
+_VALUES_AN_ITEM = 30
+_MOST_VALUES = 300_000
 _MOST_FIELDS = 2_000
 _BYTES_A_VALUE = 128
 # A request is worked on a window of text at a time, and a window's results are far larger than its text.

@@ -5,6 +5,7 @@ earlier call to end, and the busier the gateway is, the larger its calls become.
 """
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextvars import Context, ContextVar
 from dataclasses import dataclass, field
@@ -23,7 +24,11 @@ _OutputT = TypeVar("_OutputT")
 _MOST_REQUESTS = 64
 _MOST_ITEMS = 256
 _MOST_CHARACTERS = 8_000
-_PATIENCE_SECONDS = 1
+# A call is slow when it has taken this long, and also this many times as long as is usual. If every call were split
+# while the service is merely busy, it would only get busier.
+_SLOW_SECONDS = 0.5
+_SLOW_MULTIPLE = 4
+_WEIGHT_OF_THE_LATEST = 0.2
 
 
 @dataclass(eq=False, slots=True)
@@ -51,6 +56,7 @@ class Joiner(Generic[_InputT, _OutputT]):
     def __init__(self, send: Callable[[Sequence[_InputT]], Awaitable[Sequence[_OutputT]]]) -> None:
         self._send = send
         self._forming: dict[str, _Batch[_InputT, _OutputT]] = {}
+        self._usual_seconds = 0.0
 
     async def __call__(self, inputs: Sequence[_InputT], characters: int) -> Sequence[_OutputT]:
         request = current_request()
@@ -95,8 +101,9 @@ class Joiner(Generic[_InputT, _OutputT]):
     async def _call(self, members: Sequence[_Member[_InputT, _OutputT]]) -> None:
         _begin_joined_request(*(member.request for member in members))
         inputs = [each for member in members for each in member.inputs]
+        started = time.monotonic()
         try:
-            async with asyncio.timeout(_PATIENCE_SECONDS):
+            async with asyncio.timeout(max(_SLOW_SECONDS, _SLOW_MULTIPLE * self._usual_seconds)):
                 outputs = await self._send(inputs)
         except OverloadedError as error:  # More calls would only add to the load.
             for member in members:
@@ -105,6 +112,7 @@ class Joiner(Generic[_InputT, _OutputT]):
             return
         except Exception:
             outputs = ()
+        self._usual_seconds += _WEIGHT_OF_THE_LATEST * (time.monotonic() - started - self._usual_seconds)
         remaining = iter(outputs)
         for member in members:
             own = list(islice(remaining, len(member.inputs)))
