@@ -6,8 +6,9 @@ from contextlib import aclosing, closing
 import pytest
 
 from connote_core.clients.llm.client import ChatClient
-from connote_core.clients.llm.replies import DiskReplies, Reply
+from connote_core.clients.llm.replies import Reply
 from connote_core.errors import InputError, ResponseError
+from connote_debias.disk_replies import DiskReplies
 from tests.support.processes import scripted_server
 
 pytestmark = pytest.mark.anyio

@@ -10,8 +10,8 @@ import pytest
 from connote_core.clients import retries
 from connote_core.clients.llm import waiting
 from connote_core.clients.llm.client import ChatClient, Usage
-from connote_core.clients.llm.replies import DiskReplies
 from connote_core.errors import ResponseError, UnreachableError
+from connote_debias.disk_replies import DiskReplies
 from tests.support.fakes import until
 
 pytestmark = pytest.mark.anyio
@@ -94,6 +94,28 @@ async def test_several_refusals_in_a_row_with_calls_in_flight_are_each_noted_onc
     await asyncio.gather(*(server.ask(str(number), **EVERYTHING) for number in range(20)))
     assert server.bodies[-1].keys() == {"model", "messages", "max_completion_tokens"}
     assert (server.bodies[-1]["max_completion_tokens"], len(server.client.adjustments)) == (10, 4)
+
+
+async def test_a_resumed_run_that_makes_no_call_still_reports_the_adjustments(tmp_path):
+    with closing(DiskReplies(tmp_path / "replies")) as store:
+        first, resumed = (
+            Server(lambda body: refusal("No seed") if "seed" in body else answer(), store=store) for _ in "12"
+        )
+        for server in (first, resumed):
+            await server.ask(seed=1)
+    assert (resumed.bodies, len(resumed.client.adjustments)) == ([], 1)
+
+
+async def test_the_users_own_limit_is_the_only_one_sent():
+    await (server := Server(lambda _: answer(), parameters={"max_completion_tokens": 99})).ask()
+    assert {name: value for name, value in server.bodies[0].items() if "tokens" in name} == {
+        "max_completion_tokens": 99
+    }
+
+
+async def test_an_error_with_the_status_200_is_shown():
+    with pytest.raises(ResponseError, match="answered: No credit"):
+        await Server(lambda _: refusal("No credit", 200)).ask()
 
 
 async def test_a_parameter_that_was_not_at_fault_is_sent_again():
@@ -198,6 +220,7 @@ async def test_one_question_that_a_model_never_finishes_does_not_end_the_run():
     server = Server(lambda body: answer("<think>Wait", "length") if "hard" in str(body) else answer())
     assert [(await server.ask(text)).text for text in ("easy", "hard", "easy again")] == ["4", "", "4"]
     assert server.bodies[-1]["max_tokens"] == 10
+    assert "before it answered some calls" in server.client.adjustments[0]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from connote_core.clients.llm.replies import DiskReplies
+from connote_debias.disk_replies import DiskReplies
 from connote_debias.fresh import FreshReplies
 from connote_debias.jobs.in_redis import redis_storage
 from connote_debias.messages import with_prompt

@@ -10,10 +10,11 @@ import pytest
 
 from connote.settings import Settings
 from connote.wiring import build_engine
-from connote_core.clients.llm.replies import DiskReplies, Reply
+from connote_core.clients.llm.replies import Reply
 from connote_core.errors import ResponseError
 from connote_debias import templates
 from connote_debias.demonstrations import target_errors
+from connote_debias.disk_replies import DiskReplies
 from connote_debias.endpoints import Endpoint
 from connote_debias.method import run_debias
 from connote_debias.plan import plan_run

@@ -14,11 +14,12 @@ from connote_analysis.audit.parsing import ABSTENTIONS, Abstention, parse_first_
 from connote_analysis.reporting.formatting import counted
 from connote_core.clients.connection import Connection, bearer
 from connote_core.clients.llm.client import ChatClient
-from connote_core.clients.llm.replies import DiskReplies, Reply
+from connote_core.clients.llm.replies import Reply
 from connote_core.clients.llm.waiting import WaitNotice
 from connote_core.errors import InputError, RemoteError, ResponseError
 from connote_core.progress import OnStep
 from connote_core.types import TARGETS
+from connote_debias.disk_replies import DiskReplies
 from connote_debias.endpoints import Endpoint
 
 # The GAPA paper's, word for word, so that results compare.

@@ -15,6 +15,7 @@ from connote_core.errors import ConnoteError, InputError, ResponseError, Unreach
 
 _RETRIED_STATUSES = frozenset({429, 502, 503, 504})
 _LONGEST_RETRY_AFTER_SECONDS = 24 * 3600
+_LONGEST_MESSAGE = 4_000
 _FILTERED = re.compile(r"content (management|filtering) policy|violating our usage policy")
 
 
@@ -84,7 +85,7 @@ def _is_transient(error: ConnoteError) -> bool:
 
 def error_in(body: bytes) -> tuple[str, str | None]:
     """The message of another API's error reply, and its code if that is one that programs act on."""
-    message = _message_in(error := _parsed(body))
+    message = _message_in(error := _parsed(body))[:_LONGEST_MESSAGE]
     match error:
         case {"error": {"code": "context_length_exceeded" | "content_filter" | "insufficient_quota" as code}}:
             return message, code

@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 import httpx
 from pydantic import ValidationError
 
-from connote_core.clients.connection import Connection, bearer
+from connote_core.clients.connection import Connection, bearer, error_in
 from connote_core.clients.llm.completion import Completion, split_reasoning
 from connote_core.clients.llm.replies import Reply, ReplyStore
 from connote_core.clients.llm.waiting import WaitNotice
@@ -32,6 +32,7 @@ _OPTIONAL = ("temperature", "seed", "response_format")
 # A limit can also be refused for its size, which is no reason to do without one.
 _UNSUPPORTED = re.compile(r"(?i)unsupported|not support|unknown|unrecogni[sz]ed|deprecated|not (permitted|allowed)")
 _OUT_OF_TOKENS = "output limit was reached"
+_ADVICE = "set a higher max_tokens (or max_completion_tokens), or less reasoning, in its endpoint's parameters"
 
 _log = logging.getLogger(__name__)
 
@@ -132,7 +133,8 @@ class ChatClient:
         async with self._turns.setdefault(key, asyncio.Lock()), self._slots:
             if reply := await self._stored(key):
                 self.usage.reused += 1
-                self._has_answered = True
+                self._has_answered |= bool(reply.text)
+                self._adjusted(*reply.adjustments)
                 return reply
             try:
                 reply = await self._ask(request)
@@ -144,7 +146,7 @@ class ChatClient:
             # A server that gave no probabilities may be restarted so that it does.
             lacks_probabilities = top_logprobs and reply.text and reply.first_token is None
             if self._store is not None and not lacks_probabilities:
-                await self._store.put(key, reply.to_json())
+                await self._store.put(key, reply.model_copy(update={"adjustments": tuple(self.adjustments)}).to_json())
         return reply
 
     async def _stored(self, key: str) -> Reply | None:
@@ -170,6 +172,8 @@ class ChatClient:
                 if not self._has_answered:
                     self._given_up_until = time.monotonic() + _SECONDS_AFTER_NO_ANSWER
                     self._stop_if_given_up()
+                if not reply.text:
+                    self._adjusted(f"{self.model} used all its tokens before it answered some calls; {_ADVICE}")
                 return reply
         return await self._ask(request)
 
@@ -193,15 +197,15 @@ class ChatClient:
 
     def _stop_if_given_up(self) -> None:
         if not self._has_answered and time.monotonic() < self._given_up_until:
-            advice = "set a higher max_tokens, or less reasoning, in its endpoint's parameters"
-            raise ResponseError(f"{self.model} used all its tokens before it answered; {advice}", code="no_answer")
+            raise ResponseError(f"{self.model} used all its tokens before it answered; {_ADVICE}", code="no_answer")
 
     async def _post(self, request: _Request, allowance: int) -> Reply:
         """Leave out each parameter that the server refuses, and remember those if the call then succeeds."""
         refused = self._refused
         while True:
-            limit = next((name for name in _LIMITS if name not in refused), "max_tokens")
-            ours = {**request, limit: request["max_tokens"] + allowance}
+            is_renamed = "max_tokens" in refused or "max_completion_tokens" in self._parameters
+            ours = dict(request)
+            ours["max_completion_tokens" if is_renamed else "max_tokens"] = ours.pop("max_tokens") + allowance
             body = {
                 name: value
                 for name, value in {**ours, **self._parameters}.items()
@@ -232,21 +236,24 @@ class ChatClient:
 
         try:
             with self._notice.waiting():
-                completion = Completion.model_validate_json(await self._policy.run(attempt))
+                completion = Completion.model_validate_json(answer := await self._policy.run(attempt))
         except TimeoutError as error:
             raise UnreachableError(f"no answer from {self._connection.name}: timed out") from error
         except ValidationError as error:
-            detail = f"{self._connection.name} is not an OpenAI-compatible server: {first_error(error)}"
-            raise ResponseError(detail) from error
+            message, code = error_in(answer)  # Some gateways send a provider's error with the status 200.
+            fault = f"answered: {message}" if message else f"is not an OpenAI-compatible server: {first_error(error)}"
+            raise ResponseError(f"{self._connection.name} {fault}", code=code) from error
         self.usage.calls += 1
         for name in ("prompt_tokens", "completion_tokens"):
             if (spent := getattr(completion.usage, name, None)) is not None:
                 setattr(self.usage, name, (getattr(self.usage, name) or 0) + spent)
         return completion.reply()
 
-    def _adjusted(self, sentence: str) -> None:
-        self.adjustments.append(sentence)
-        _log.warning("%s", sentence)
+    def _adjusted(self, *sentences: str) -> None:
+        for sentence in sentences:
+            if sentence not in self.adjustments:
+                self.adjustments.append(sentence)
+                _log.warning("%s", sentence)
 
 
 def _patience(error: ConnoteError) -> float:

@@ -10,7 +10,9 @@ from connote_core.clients.llm.replies import Reply
 
 # The last alternatives are gpt-oss's markers, with and without their special tokens.
 _END_OF_REASONING = re.compile(r"</think(?:ing)?>|</thought>|\[/THINK\]|final<\|message\|>|assistantfinal")
-_START_OF_REASONING = re.compile(r"<think(?:ing)?>|<thought>|\[THINK\]|.*analysis<\|message\|>|\Aanalysis(?=[A-Z])")
+_START_OF_REASONING = re.compile(
+    r"<think(?:ing)?>|<thought>|\[THINK\]|(?:<\|channel\|>)?analysis<\|message\|>|\Aanalysis(?=[A-Z])"
+)
 
 
 def split_reasoning(text: str) -> tuple[str, str]:

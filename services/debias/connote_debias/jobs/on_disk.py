@@ -9,8 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from connote_core.clients.llm.replies import DiskReplies, ReplyStore
+from connote_core.clients.llm.replies import ReplyStore
 from connote_core.errors import InputError
+from connote_debias.disk_replies import DiskReplies
 from connote_debias.jobs.records import StoredJob, StoredSpec, make_room
 from connote_debias.jobs.storage import Outages, Step, Storage, readable_jobs, retry_until_available
 from connote_debias.prompts import LOCAL_OWNER, DiskPrompts

@@ -26,9 +26,9 @@ from connote.cli.messages import CHECK_FAILED, progress_bars, show_warning
 from connote.cli.options import with_settings
 from connote.settings import Settings
 from connote.wiring import build_engine
-from connote_core.clients.llm.replies import DiskReplies
 from connote_core.errors import InputError
 from connote_core.profiling.blocking import wait_for
+from connote_debias.disk_replies import DiskReplies
 from connote_debias.endpoints import Endpoint, read_endpoints
 from connote_debias.fresh import FreshReplies
 from connote_debias.method import run_debias
