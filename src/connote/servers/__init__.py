@@ -19,6 +19,7 @@ _log = logging.getLogger(__name__)
 
 def _all(components: Components, *, debias_here: bool = True) -> Built:
     from connote.servers.debiasing import Debiasing
+    from connote.servers.files import add_files_route
     from connote.servers.reports import add_reports_route
     from connote_gateway.app import create_app
 
@@ -32,6 +33,7 @@ def _all(components: Components, *, debias_here: bool = True) -> Built:
         routes = debiasing.remote_routes()
     app = create_app(loader, components.service, routes)
     add_reports_route(app, loader.get, components.service.limits)
+    add_files_route(app, components.service.limits)
     return debiasing.with_background_tasks(app), loader
 
 
