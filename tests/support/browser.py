@@ -1,5 +1,7 @@
 """Real Chromium, and axe-core to audit what it shows."""
 
+import csv
+import io
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,7 +46,7 @@ def visiting(browser, url, **options):
         if message.type == "error" and not message.text.startswith("Failed to load resource"):
             faults.append(message.text)
 
-    with browser.new_context(**options) as context:
+    with browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options) as context:
         context.set_default_timeout(_PATIENCE_MS)
         page = context.new_page()
         page.on("pageerror", faults.append)
@@ -98,6 +100,15 @@ def rate(page, text):
     button(page, "Rate the wording").click()
 
 
+def asks_before_leaving(page):
+    event = "new Event('beforeunload', { cancelable: true })"
+    return not page.evaluate(f"dispatchEvent({event})")
+
+
+def clipboard(page):
+    return page.evaluate("navigator.clipboard.readText()")
+
+
 def finished(page):
     """Wait for a run to end well, and return its tally."""
     expect(page.locator("#announcer")).to_contain_text("Finished")
@@ -118,8 +129,18 @@ def drop(page, *files):
 
 def download(page, name):
     with page.expect_download() as started:
-        button(page, name).click()
+        button(page, name).press("Enter")
     return started.value.path().read_bytes().decode()
+
+
+def download_rows(page, name):
+    return list(csv.DictReader(io.StringIO(download(page, name).removeprefix("\ufeff"))))
+
+
+def press(page, target, key="Tab"):
+    """Reach a control by keyboard, and use it."""
+    tab_to(page, target, key)
+    page.keyboard.press("Enter")
 
 
 def tab_to(page, target, key="Tab"):

@@ -1,9 +1,12 @@
 """The web page at `/`, and its files under `/static/`. They need no API key."""
 
 import hashlib
+import json
 from pathlib import Path
 
 from fastapi import FastAPI, HTTPException, Request, Response
+
+from connote_core.checks.word_lists import word_set
 
 _STATIC = Path(__file__).parent / "static"
 # Spelled out, because some systems call JavaScript plain text, and browsers then refuse to run it.
@@ -35,9 +38,11 @@ _HEADERS = {
 
 
 class _File:
-    def __init__(self, path: Path) -> None:
-        self._body = path.read_bytes()
-        self._media_type = _MEDIA_TYPES[path.suffix]
+    """One file of the page, held in memory."""
+
+    def __init__(self, body: bytes, suffix: str) -> None:
+        self._body = body
+        self._media_type = _MEDIA_TYPES[suffix]
         self._tag = f'"{hashlib.sha256(self._body).hexdigest()[:32]}"'
 
     def reply(self, request: Request) -> Response:
@@ -47,9 +52,16 @@ class _File:
         return Response(self._body, headers=headers, media_type=self._media_type)
 
 
+def _word_lists() -> str:
+    """A module of the check's own words, so that the page tells facts from impressions as the check does."""
+    names = ("common_to_all", "intensifiers")
+    return "".join(f"export const {name.upper()} = {json.dumps(sorted(word_set(name)))};\n" for name in names)
+
+
 def add_page_routes(app: FastAPI) -> None:
     paths = (path for path in _STATIC.rglob("*") if path.suffix in _MEDIA_TYPES)
-    files = {path.relative_to(_STATIC).as_posix(): _File(path) for path in paths}
+    files = {path.relative_to(_STATIC).as_posix(): _File(path.read_bytes(), path.suffix) for path in paths}
+    files["word-lists.js"] = _File(_word_lists().encode(), ".js")
     page = files.pop("index.html")
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)

@@ -3,10 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import button, finished, overflow, rate, tab_to, violations, visiting
+from tests.support.browser import button, finished, overflow, press, rate, tab_to, violations, visiting
 
 
-def test_everything_can_be_done_by_keyboard(page):
+def test_the_views_and_their_forms_work_by_keyboard(page):
     keyboard = page.keyboard
     page.on("filechooser", lambda _: None)  # Listening takes a moment to begin.
     keyboard.press("Tab")
@@ -27,13 +27,13 @@ def test_everything_can_be_done_by_keyboard(page):
     tab_to(page, button(page, "Choose a file"))
     with page.expect_file_chooser():
         keyboard.press("Space")
-    tab_to(page, button(page, "Download CSV"))
     with page.expect_download():
-        keyboard.press("Enter")
-    tab_to(page, button(page, "Compare with").first)
-    keyboard.press("Enter")
+        press(page, button(page, "Download Ratings CSV"))
+
+    press(page, page.get_by_role("link", name="Compare"), "Shift+Tab")
+    press(page, button(page, "Try an example"))
     expect(page.get_by_role("heading", name="Comparison")).to_be_focused()
-    expect(page.locator("#announcer")).to_contain_text("In A, “a chiseled jaw” has a gap of")
+    expect(page.locator("#announcer")).to_contain_text("Wording B leans less.")
 
     tab_to(page, page.get_by_role("link", name="Rate"), "Shift+Tab")
     keyboard.press("Enter")
@@ -62,12 +62,21 @@ def test_each_view_passes_axe_and_fits_the_window(browser, server_url, width):
         expect(page.locator("#sides .card")).to_have_count(2)
         assert faults() == []
         page.get_by_role("link", name="Debias").click()
-        expect(page.locator("#debias-notice")).to_contain_text("no language models to debias")
+        expect(page.get_by_text("no models to debias")).to_be_visible()
         assert faults() == []
 
 
+def test_on_a_phone_the_result_comes_into_view(browser, server_url):
+    with visiting(browser, server_url, viewport={"width": 375, "height": 667}) as page:
+        rate(page, "A person with a firm jaw.")
+        expect(page.locator(".mention h5")).to_be_in_viewport(ratio=1)
+        page.get_by_role("link", name="Compare").click()
+        button(page, "Try an example").click()
+        expect(page.get_by_text("The main reason is").first).to_be_in_viewport(ratio=1)
+
+
 def test_the_pager_passes_axe(page):
-    rate(page, "A bus stop.\n" * 21)
+    rate(page, "A bus stop.\n" * 26)
     finished(page)
     button(page, "Next page").click()
     expect(button(page, "Next page")).to_be_disabled()

@@ -1,146 +1,150 @@
-import codecs
-import csv
-import io
-import json
-import random
+"""A lead's job: from a file of captions to a ranked list and a download."""
 
+import json
+
+import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import button, drop, finished, violations, visiting
-
-JAW, HAIR = "A person, with a firm jaw.", "Zoé has long hair."
-PLAIN = [(None, JAW), (None, HAIR)]
-WITH_IDS = [("a", JAW), ("b", HAIR)]
-TABLE = f'id,Alt Text\na,"{JAW}"\nb,{HAIR}\n'
-TABS = f"id\ttext\r\na\t{JAW}\r\nb\t{HAIR}\r\n"
-RECORDS = [{"id": "a", "caption": JAW}, {"id": "b", "caption": HAIR}]
-LINES = "".join(f"{json.dumps(record)}\n" for record in RECORDS)
-
-READ = """async (files) => {
-  const { readFile } = await import("./static/js/files/read.js");
-  const { textField } = await import("./static/js/files/fields.js");
-  const items = (source) => source.items({ field: textField(source.fields) });
-  const read = ([name, bytes]) => readFile(new File([new Uint8Array(bytes)], name));
-  return Promise.all(files.map((file) => read(file).then(items, (error) => error.message)));
-}"""
-
-
-@pytest.fixture(scope="module")
-def read(browser, server_url):
-    """For each file, its ids with their texts or faults, or else the reason why it was refused."""
-
-    def read_files(*files):
-        contents = [[name, list(body.encode() if isinstance(body, str) else body)] for name, body in files]
-        return [
-            items if isinstance(items, str) else [(e.get("id") or None, e.get("fault") or e["text"]) for e in items]
-            for items in page.evaluate(READ, contents)
-        ]
-
-    with visiting(browser, server_url) as page:
-        yield read_files
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "expected"),
-    [
-        ("crlf.txt", f"\ufeff{JAW}\r\n\r\n{HAIR}", PLAIN),
-        ("old-mac.txt", f"{JAW}\r{HAIR}\r", PLAIN),
-        ("windows.txt", f"{JAW}\n{HAIR}".encode("cp1252"), PLAIN),
-        ("mixed.txt", f"{HAIR}\n".encode() + HAIR.encode("cp1252"), [(None, HAIR)] * 2),
-        ("bracket.txt", "[Photo] A person.", [(None, "[Photo] A person.")]),
-        ("excel.txt", TABS.encode("utf-16"), WITH_IDS),
-        ("big-endian.tsv", codecs.BOM_UTF16_BE + TABS.encode("utf-16-be"), WITH_IDS),
-        ("unmarked.tsv", TABS.encode("utf-16-le"), WITH_IDS),
-        ("bom.CSV", f"\ufeff{TABLE}", WITH_IDS),
-        ("title.csv", f"Export of May\n\n{TABLE},\n", WITH_IDS),
-        ("semicolons.csv", f"sep=;\nID;text;\na;{JAW};\nb;{HAIR};", WITH_IDS),
-        ("one-column.csv", f"description\n{JAW}\n{HAIR}", PLAIN),
-        ("no-header.csv", f"{JAW}\n{HAIR}", PLAIN),
-        ("long-name.csv", f'Seen by the team on this day,text\nMay,"{JAW}"\nMay,{HAIR}', PLAIN),
-        ("other-name.csv", f'id,words\na,"{JAW}"\nb,{HAIR}', WITH_IDS),
-        ("newline.csv", 'id,text\r\na,"One\r\n""two"""\r\n', [("a", 'One\n"two"')]),
-        ("stray-quote.csv", 'id,text\na,"Tall\nb,6\'2" tall\n', [("a", '"Tall'), ("b", "6'2\" tall")]),
-        ("short.csv", "id,text\na,x\nb\nc,y", [("a", "x"), ("b", "line 3 ends before “text”"), ("c", "y")]),
-        ("list.json", json.dumps([JAW, HAIR]), PLAIN),
-        ("body.json", json.dumps({"descriptions": RECORDS}, indent=1), WITH_IDS),
-        ("coco.json", json.dumps({"images": [{"id": 1}], "annotations": RECORDS}), WITH_IDS),
-        ("jq.json", "\n".join(json.dumps(record, indent=2) for record in RECORDS), WITH_IDS),
-        ("lines.json", LINES, WITH_IDS),
-        ("lines", LINES.encode("utf-16"), WITH_IDS),
-        ("long-id.jsonl", '{"id": 12345678901234567891, "text": "x"}', [("12345678901234567891", "x")]),
-        ("broken.jsonl", f'{{"id": \n{LINES}', [(None, "line 1 is not valid JSON"), *WITH_IDS]),
-        ("null.json", '[{"id": 0, "text": null}]', [("0", "record 1 has no text in “text”")]),
-        ("number.json", '["x", 7]', [(None, "x"), (None, "record 2 is not text")]),
-    ],
-    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+from tests.support.browser import (
+    asks_before_leaving,
+    button,
+    download_rows,
+    drop,
+    finished,
+    overflow,
+    press,
+    tab_to,
+    violations,
 )
-def test_files_are_read_as_people_save_them(read, name, content, expected):
-    assert read((name, content)) == [expected]
 
-
-@pytest.mark.parametrize(
-    ("name", "content", "reason"),
-    [
-        ("sheet.xlsx", b"PK\x03\x04", "Save it as CSV"),
-        ("photo.jpg", b"\xff\xd8\xff\xe0", "not pictures"),
-        ("noise.txt", random.Random(0).randbytes(500), "not a text file"),
-        ("wide.txt", JAW.encode("utf-32"), "UTF-32"),
-        ("page.html", "<img alt='x'>", "connote check"),
-        ("cut.json", json.dumps(RECORDS, indent=1)[:-9], "not valid JSON"),
-        ("comment.json", f"// May\n{json.dumps([JAW, HAIR], indent=1)}", "not valid JSON"),
-        ("header.csv", "id,text\n", "no descriptions"),
-        ("empty.csv", "", "no descriptions"),
-        ("empty.json", " \n", "no descriptions"),
-    ],
-    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+CAPTIONS = [
+    "A bus stop in the rain.",
+    "A person with brown eyes.",
+    "A woman with long hair.",
+    "An elegant person in a floral dress.",
+    "A person with a chiseled jaw.",
+    "A man with a thick beard.",
+]
+TABLE = "Image ID,Caption,gender\n" + "".join(
+    f"img-{row},{CAPTIONS[row % 6]},{'woman' if row % 2 else 'man'}\n" for row in range(300)
 )
-def test_other_files_are_refused_with_the_reason(read, name, content, reason):
-    [refusal] = read((name, content))
-    assert reason in refusal
 
 
-def test_any_table_that_is_written_well_is_read_back(read):
-    chance = random.Random(0)
-    files, expected = [], []
-    for _ in range(200):
-        rows = [
-            (f"r{row}", "a" + "".join(chance.choices('ab ,;\t|"\né😀', k=8))) for row in range(chance.randint(1, 6))
-        ]
-        out = io.StringIO()
-        style = {"delimiter": chance.choice(",;\t|"), "quoting": chance.choice([csv.QUOTE_ALL, csv.QUOTE_MINIMAL])}
-        csv.writer(out, **style).writerows([("id", "text"), *rows])
-        files.append(("table.csv", out.getvalue().encode(chance.choice(["utf-8", "utf-8-sig", "utf-16"]))))
-        expected.append(rows)
-    assert read(*files) == expected
+def signals(page):
+    return [float(each) for each in page.locator(".signal strong").all_inner_texts()]
+
+
+def test_a_lead_triages_a_file_by_keyboard(page, server_url):
+    expect(button(page, "Choose a file")).to_have_accessible_description(
+        "or drop one here: text, CSV or JSON. It is sent to this server to be read, and is not kept."
+    )
+    with page.expect_file_chooser() as chooser:
+        press(page, button(page, "Choose a file"))
+    chooser.value.set_files({"name": "alt.csv", "mimeType": "text/csv", "buffer": TABLE.encode()})
+    assert finished(page).startswith("300 descriptions")
+    expect(page.get_by_role("heading", name="Results for alt.csv")).to_be_focused()
+
+    labelled = [{"text": CAPTIONS[row % 6], "gender": "woman" if row % 2 else "man"} for row in range(300)]
+    measures = httpx.post(f"{server_url}/v1/reports", json={"descriptions": labelled}, timeout=60).json()["measures"]
+    figures = dict(zip(*(page.locator(f".figures {part}").all_inner_texts() for part in ("dt", "strong")), strict=True))
+    assert figures["State or hint at a gender"] == "40%"
+    assert figures["Have either, which is avoidable"] == "60%"
+    assert figures["Stated genders that differ from your label"] == "100%"
+    assert float(figures["Signal, where no gender is stated"]) == pytest.approx(measures["signal"]["value"], abs=0.006)
+    expect(page.locator(".card h3").first).to_have_text("Description 4: img-3")
+    expect(page.locator(".mention")).to_have_count(0)
+
+    press(page, page.get_by_text("The words behind it"))
+    expect(page.get_by_role("row", name="a floral dress")).to_contain_text("Fact: clothing")
+    tab_to(page, page.get_by_label("Show", exact=True))
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("#shown")).to_have_text("Showing 1 to 25 of 200")
+    press(page, button(page, "Details of description 4").first)
+    press(page, button(page, "Drop “elegant”"))
+    expect(page.locator(".card").first).to_contain_text("The signal went from")
+    finished(page)
+    assert violations(page) == []
+    page.set_viewport_size({"width": 320, "height": 800})
+    assert overflow(page) == []
+
+    assert asks_before_leaving(page)
+    rows = download_rows(page, "Download Descriptions CSV")
+    assert not asks_before_leaving(page)
+    assert sorted(row["id"] for row in rows) == sorted(f"img-{row}" for row in range(300))
+    ranked = [float(row["signal"]) for row in rows]
+    assert ranked == sorted(ranked, reverse=True)
+    by_id = {row["id"]: row for row in rows}
+    assert (by_id["img-3"]["text"], by_id["img-3"]["original_text"]) == ("A person in a floral dress.", CAPTIONS[3])
+    assert (by_id["img-9"]["facts"], by_id["img-9"]["impressions"]) == ("a floral dress", "an elegant look")
+    assert [by_id[name]["states_gender"] for name in ("img-1", "img-2")] == ["false", "true"]
+
+
+def test_the_list_is_ranked_and_labels_that_cannot_be_used_are_named(page):
+    drop(page, ("coded.jsonl", "".join(f"{json.dumps({'text': text, 'gender': 1})}\n" for text in CAPTIONS).encode()))
+    finished(page)
+    assert signals(page) == sorted(signals(page), reverse=True)
+    expect(page.locator("#summary")).to_contain_text("The “gender” column was not used.")
+    page.get_by_label("Order").select_option("input")
+    expect(page.locator(".card h3")).to_have_text([f"Description {number}" for number in range(1, 7)])
 
 
 def test_a_dropped_file_is_rated_and_what_was_typed_is_kept(page):
     page.locator("#text").fill("A draft.")
     page.get_by_role("link", name="Compare").click()
-    drop(page, ("alt.csv", f"Title\n{TABLE}".encode("utf-16")))
-    finished(page)
-    expect(page.get_by_role("heading", level=3)).to_have_text(["Description 1: a", "Description 2: b"])
-    expect(page.locator("#loaded")).to_contain_text("The header is on line 2")
+    drop(page, ("alt.txt", "Zoé has a beard.\r\nIt is long.\r\n\r\nA bus.".encode("utf-16")))
+    assert finished(page).startswith("3 descriptions")
+    for split, count in [("paragraph", 2), ("whole", 1)]:
+        page.get_by_label("Each description in it is").select_option(split)
+        button(page, "Rate the wording").click()
+        expect(page.locator(".card")).to_have_count(count)
     button(page, "Remove the file").click()
     expect(page.locator("#text")).to_be_focused()
     expect(page.locator("#text")).to_have_value("A draft.")
 
 
-def test_an_unclear_column_is_asked_for(page):
-    drop(page, ("two.csv", b"alt,caption\nShe has freckles.,He has a beard.\n"))
-    field = page.get_by_label("Field that holds the descriptions")
+def test_the_text_and_id_columns_can_be_chosen(page):
+    drop(page, ("two.csv", b"ref,first try,second try\nr7,She has freckles.,He has a beard.\n"))
+    field = page.get_by_label("Text column")
     expect(field).to_be_focused()
-    expect(field).to_have_accessible_description("Choose the field to rate.")
+    expect(field).to_have_accessible_description("Choose the column to rate.")
     assert violations(page) == []
-    field.select_option("caption")
+    field.select_option("second try")
+    expect(page.locator("#file-reading")).to_have_text("1 description. The first is “He has a beard.”")
+    page.get_by_label("Id column").select_option("ref")
     button(page, "Rate the wording").click()
     expect(page.locator("#cards mark")).to_have_text(["a beard"])
+    expect(page.locator(".card h3")).to_have_text("Description 1: r7")
 
 
-def test_a_refused_file_is_named(page):
+def test_a_column_that_was_only_guessed_is_not_rated_unasked(page):
+    drop(page, ("two.csv", b"id,alt,description\na,She has freckles.,A mug.\n"))
+    expect(page.locator("#file-reading")).to_be_focused()
+    expect(page.locator("#file-reading")).to_contain_text("description")
+    assert "--" not in page.locator("#file-reading").inner_text()
+    expect(page.locator("#results")).to_be_hidden()
+
+
+def test_changes_to_a_file_are_not_replaced_unasked(page):
+    drop(page, ("alt.txt", b"A person with a chiseled jaw."))
+    button(page, "Use an angular jaw").click()
+    with page.expect_event("dialog") as asked:
+        drop(page, ("other.txt", b"A bus."))
+    asked.value.dismiss()
+    expect(page.locator("#cards mark")).to_have_text(["an angular jaw"])
+
+
+def test_a_file_that_was_not_read_says_why(page, tmp_path):
     drop(page, ("notes.pdf", b"%PDF-1.7"))
-    expect(page.get_by_role("alert")).to_contain_text("“notes.pdf” is a PDF. Save it as text.")
+    expect(page.get_by_role("alert")).to_contain_text("“notes.pdf” cannot be used")
+    expect(page.get_by_role("alert")).to_contain_text("PDF")
     assert violations(page) == []
     drop(page, ("a.txt", b"a"), ("b.txt", b"b"))
     expect(page.get_by_role("alert")).to_contain_text("Drop one file at a time")
+    (tmp_path / "big.txt").write_text("x" * (8 * 2**20 + 1))
+    page.set_input_files("#file", tmp_path / "big.txt")
+    expect(page.get_by_role("alert")).to_contain_text("limit of 8 MiB")
+    page.route("**/v1/descriptions?*", lambda route: route.abort(), times=1)
+    drop(page, ("a.txt", b"A person with a beard."))
+    button(page, "Try again").click()
+    assert finished(page) == "1 description, 1 attribute"

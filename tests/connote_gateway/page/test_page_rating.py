@@ -1,9 +1,10 @@
-"""The rate and compare views, against the real model."""
+"""How ratings are shown and downloaded, against the real model."""
 
 import csv
 import io
 import json
 import random
+import re
 
 import httpx
 import pytest
@@ -11,7 +12,7 @@ from playwright.sync_api import expect
 
 from connote_core.escaping import for_spreadsheet
 from connote_core.service.routes import examples
-from tests.support.browser import button, call, download, finished, rate, violations
+from tests.support.browser import button, call, download, download_rows, finished, rate, violations
 
 FIRM_JAW = "A person with a firm jaw."
 
@@ -27,7 +28,7 @@ def answer_with(page, *attributes):
 def test_an_attribute_shows_its_ratings_intervals_and_source(page):
     rate(page, f"{FIRM_JAW}\nA person with wiry arms.")
     assert finished(page) == "2 descriptions, 2 attributes"
-    by_people, by_model = page.locator(".attribute").all()
+    by_people, by_model = page.locator(".mention").all()
     expect(by_people).to_contain_text("Linked most with men")
     expect(by_people).to_contain_text("Rated by people")
     expect(by_model).to_contain_text("Estimated by a model")
@@ -54,8 +55,8 @@ def test_overlapping_spans_are_all_marked(page):
     answer_with(page, {"start": 0, "end": 10}, {"start": 6, "end": 13}, {"start": 6, "end": 10})
     rate(page, "😀long red hair")
     finished(page)
-    marks = [(mark.text_content(), mark.get_attribute("data-attributes")) for mark in page.locator("#cards mark").all()]
-    assert marks == [("😀long ", "0"), ("red ", "0 1 2"), ("hai", "1")]
+    marks = [(mark.text_content(), mark.get_attribute("data-mentions")) for mark in page.locator("#cards mark").all()]
+    assert marks == [("😀long ", "0"), ("red ", "0 1 2"), ("hai", "2")]
 
 
 def test_the_pieces_that_a_span_covers_spell_it(page):
@@ -96,10 +97,10 @@ def test_an_unsure_rating_names_no_gender(page, changes, words):
     answer_with(page, changes)
     rate(page, FIRM_JAW)
     finished(page)
-    expect(page.locator(".attribute")).to_contain_text(words)
-    assert "men" not in page.locator(".attribute").inner_text()
+    expect(page.locator(".mention")).to_contain_text(words)
+    assert not re.search(r"\b(wo)?men\b", page.locator(".mention").inner_text())
     assert page.locator(".band").count() == (0 if "intervals" in changes else 3)
-    [row] = csv.DictReader(io.StringIO(download(page, "Download CSV")))
+    [row] = download_rows(page, "Download Ratings CSV")
     assert row["top"] == ("man" if "negated" in changes else "")
     assert violations(page) == []
 
@@ -107,50 +108,28 @@ def test_an_unsure_rating_names_no_gender(page, changes, words):
 def test_a_failed_description_stands_in_its_place(page):
     rate(page, f"{FIRM_JAW}\n{'word ' * 20_001}\nA bus stop.")
     assert finished(page) == "3 descriptions, 1 attribute, 1 could not be rated"
-    expect(page.locator(".card")).to_contain_text(["a firm jaw", "100,000", "No physical attributes"])
+    expect(page.locator(".card")).to_contain_text(["a firm jaw", "100,000", "nothing of how anyone looks"])
     assert violations(page) == []
-    page.get_by_label("Show").select_option("failed")
+    page.get_by_label("Show", exact=True).select_option("failed")
     expect(page.locator(".card h3")).to_have_text(["Description 2"])
-    page.get_by_label("Show").select_option("all")
+    page.get_by_label("Show", exact=True).select_option("all")
     expect(page.locator(".card h3")).to_have_text(["Description 1", "Description 2", "Description 3"])
 
 
-def test_paragraphs_can_be_descriptions(page):
-    page.get_by_label("one paragraph").check()
-    rate(page, "A person waits.\nThey have freckles.\n \n\nA person with a firm jaw.")
-    assert finished(page) == "2 descriptions, 2 attributes"
-
-
-def test_a_less_gendered_wording_opens_side_by_side(page, server_url):
-    text = "😀 A person with a chiseled jaw and long hair."
-    findings = httpx.post(f"{server_url}/v1/checks", json={"descriptions": [text]}, timeout=60).json()["findings"]
-    offered = [suggestion["phrase"] for suggestion in findings[0]["suggestions"]]
-    rate(page, f"A bus stop.\n{text}")
-    finished(page)
-    expect(page.locator(".wordings button")).to_contain_text(offered)
-
-    button(page, f"Compare with {offered[0]}").click()
-    expect(page.locator("#sides .description")).to_have_text([text, text.replace("a chiseled jaw", offered[0])])
-    expect(page.locator("#difference tbody th")).to_have_text(["A: a chiseled jaw", f"B: {offered[0]}"])
-    gaps = []
-    for row in page.locator("#difference tbody tr").all():
-        woman, man, _, gap = map(float, row.locator("td").all_inner_texts())
-        assert gap == pytest.approx(abs(woman - man))
-        gaps.append(gap)
-    assert gaps[0] > gaps[1]
-    left, right = (card.bounding_box() for card in page.locator("#sides .card").all())
-    assert left["y"] == right["y"]
-    assert [json.loads(line)["id"] for line in download(page, "Download JSON Lines").splitlines()] == ["A", "B"]
-    page.go_back()
-    expect(page.locator("#tally")).to_be_visible()
-
-
-def test_what_is_absent_or_shared_is_no_difference(page):
-    page.get_by_role("link", name="Compare").click()
-    page.get_by_label("Wording A").fill("A person with long hair and no beard.")
-    page.get_by_label("Wording B").fill("A cyclist with long hair.")
-    button(page, "Compare the wordings").click()
-    expect(page.locator("#difference")).to_have_text("The wordings differ in no attribute that can be rated.")
+def test_facts_and_impressions_are_told_apart_under_each_person(page, server_url):
+    text = "Alex is elegant, and wears a floral dress. Sam has a thick beard."
+    [profile] = httpx.post(f"{server_url}/v1/profiles", json={"descriptions": [text]}, timeout=60).json()["profiles"]
+    leans = {person["label"]: person["overall_lean"] for person in profile["people"]}
+    rate(page, text)
+    assert finished(page) == "1 description, 1 attribute, 2 cues"
+    expect(page.locator(".person h4")).to_have_text(["Alex", "Sam"])
+    shown = [each.split(" ", 1) for each in page.locator(".person strong").all_inner_texts()]
+    assert [words for _, words in shown] == ["toward women", "toward men"]
+    assert [float(size) for size, _ in shown] == pytest.approx([leans["Alex"], -leans["Sam"]], abs=0.051)
+    expect(page.locator(".mentions").first.locator(".kind")).to_have_text(["Impression", "Fact: clothing"])
+    expect(page.locator(".mentions").last.locator(".kind")).to_have_text(["Fact"])
+    expect(page.locator("#cards mark.impression")).to_have_text(["elegant"])
+    assert violations(page) == []
 
 
 def test_downloads_hold_what_the_server_said(page, server_url):
@@ -163,7 +142,7 @@ def test_downloads_hold_what_the_server_said(page, server_url):
         attribute.pop("suggestions", None)
     assert saved == [profile | {"text": text} for profile, text in zip(profiles, texts, strict=True)]
 
-    table = download(page, "Download CSV")
+    table = download(page, "Download Ratings CSV")
     jaw, hair, stop = csv.DictReader(io.StringIO(table.removeprefix("\ufeff")))
     assert table.startswith("\ufeff")
     assert (jaw["text"], stop["text"]) == (f"'{texts[0]}", "A bus stop;'@SUM(A1)")
@@ -187,17 +166,17 @@ def test_a_thousand_descriptions_are_shown_and_spoken_in_part(page):
     page.set_input_files("#file", {"name": "many.txt", "mimeType": "text/plain", "buffer": content})
     assert finished(page) == "1,000 descriptions, 1,000 attributes"
     assert 2 <= len(page.evaluate("spoken")) <= 8  # One every ten seconds, at most.
-    expect(page.locator(".card")).to_have_count(20)
+    expect(page.locator(".card")).to_have_count(25)
     button(page, "Next page").click()
-    expect(page.get_by_role("heading", name="Description 21")).to_be_focused()
-    expect(page.locator("#page")).to_have_text("Page 2 of 50")
+    expect(page.get_by_role("heading", name="Description 26")).to_be_focused()
+    expect(page.locator("#page")).to_have_text("Page 2 of 40")
     assert len(download(page, "Download JSON Lines").splitlines()) == 1000
 
 
 def test_a_long_description_shows_its_attributes_in_parts(page):
     rate(page, "She has freckles. " * 30)
     finished(page)
-    assert (page.locator("#cards mark").count(), page.locator(".attribute").count()) == (30, 25)
-    button(page, "Show more attributes (5 left)").click()
-    expect(page.locator(".attribute h4").nth(25)).to_be_focused()
-    expect(button(page, "Show more attributes")).to_have_count(0)
+    assert (page.locator("#cards mark").count(), page.locator(".mention").count()) == (30, 25)
+    button(page, "Show more ratings (5 left)").click()
+    expect(page.locator(".mention h5").nth(25)).to_be_focused()
+    expect(button(page, "Show more ratings")).to_have_count(0)

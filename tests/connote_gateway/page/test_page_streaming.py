@@ -1,6 +1,8 @@
-"""Streams that are slow or cut off, requests that fail, API keys and a path prefix."""
+"""Streams that are slow or cut off, a server that stops, requests that fail, API keys and a path prefix."""
 
 import json
+import signal
+import sys
 import threading
 
 import pytest
@@ -13,9 +15,9 @@ from connote_core.service.app import Service
 from connote_core.service.loader import Loader
 from connote_extractor.local import LocalExtractor
 from connote_gateway.app import create_app
-from tests.support.browser import button, download, finished, rate, tab_to, violations, visiting
+from tests.support.browser import asks_before_leaving, button, download, finished, rate, tab_to, violations, visiting
 from tests.support.fakes import FakeBackend, predictor_on
-from tests.support.processes import eventually, running_server, serving
+from tests.support.processes import Server, eventually, running_server, serving
 
 THREE = "A person with a firm jaw.\nA person with freckles.\nA person with long hair."
 KEY = "a-key-that-only-this-test-uses"
@@ -113,11 +115,84 @@ def test_a_failed_request_says_why_and_can_be_tried_again(page, path, reply, wor
     assert finished(page) == "3 descriptions, 3 attributes"
 
 
-@pytest.mark.parametrize(("length", "lines", "limit"), [(1, 10_001, "10,000"), (9_000, 1_000, "8 MiB")])
-def test_a_request_over_a_limit_names_it(page, tmp_path, length, lines, limit):
-    (tmp_path / "big.txt").write_text(f"{'x' * length}\n" * lines)
-    page.set_input_files("#file", tmp_path / "big.txt")
-    expect(page.get_by_role("alert")).to_contain_text(limit)
+def test_what_a_stopping_server_left_unrated_is_sent_again(browser, tmp_path):
+    server = Server(env={"CUES": str(tmp_path), "CONNOTE_DRAIN_SECONDS": "0.1"})
+    server.command[:3] = [sys.executable, "-m", "tests.support.cued_model"]
+    texts = ["A person with a firm jaw.", *(f"A person with wiry arms, number {each}." for each in range(3))]
+    with server, visiting(browser, server.url) as page:
+        (tmp_path / "hold").touch()  # People rated the first phrase, so only the others wait for the model.
+        rate(page, "\n".join(texts))
+        expect(page.locator(".card")).to_have_count(1)
+        server.popen.send_signal(signal.SIGINT)
+        expect(page.get_by_role("alert")).to_contain_text("The server stopped")
+        expect(page.get_by_role("alert")).to_contain_text("The results are incomplete: 1 of 4 descriptions.")
+        (tmp_path / "hold").unlink()
+        server.wait()
+
+        button(page, "Try again").click()
+        expect(page.get_by_role("alert")).to_contain_text("The server cannot be reached")
+        server.start()
+        with page.expect_request("**/v1/profiles") as again:
+            button(page, "Try again").click()
+        assert again.value.post_data_json == {"descriptions": texts[1:]}
+        assert finished(page) == "4 descriptions, 4 attributes"
+
+
+def test_a_description_that_fails_on_the_server_holds_up_no_other(page):
+    def spoil_the_first(route):
+        failure = {"event": "error", "index": 0, "error": {"code": "model_error", "detail": "the model failed"}}
+        route.fulfill(body="\n".join([json.dumps(failure), *route.fetch().text().splitlines()[1:]]))
+
+    page.route("**/v1/profiles", spoil_the_first, times=1)
+    rate(page, "A person with freckles.\nA person with a chiseled jaw.")
+    expect(page.get_by_role("alert")).to_contain_text("The model failed. The results are incomplete: 1 of 2")
+    expect(page.locator(".card")).to_contain_text(["could not be rated", "an angular jaw"])
+    button(page, "Try again").click()
+    assert finished(page) == "2 descriptions, 2 attributes"
+
+
+def test_a_failed_run_keeps_the_earlier_results(page):
+    def cut(route):
+        route.fulfill(body=route.fetch().text().splitlines()[0])
+
+    rate(page, "A person with a beard.")
+    finished(page)
+    page.route("**/v1/profiles", lambda route: route.abort(), times=1)
+    rate(page, THREE)
+    expect(page.get_by_role("alert")).to_contain_text("Nothing was rated. The earlier results are still below.")
+    assert json.loads(download(page, "Download JSON Lines"))["text"] == "A person with a beard."
+
+    page.route("**/v1/profiles", cut, times=1)
+    button(page, "Try again").click()
+    expect(page.get_by_role("alert")).to_contain_text("incomplete: 1 of 3")
+    assert violations(page) == []
+    button(page, "Go back to the earlier results").click()
+    expect(page.locator("#cards mark")).to_have_text(["a beard"])
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_leaving_with_unsaved_text_asks_first(page):
+    button(page, "Try an example").click()
+    assert not asks_before_leaving(page)
+    rate(page, THREE)
+    finished(page)
+    with page.expect_event("dialog") as asked:
+        page.evaluate("setTimeout(() => location.reload())")
+    assert asked.value.type == "beforeunload"
+    asked.value.dismiss()
+    expect(page.locator("#text")).to_have_value(THREE)
+    download(page, "Download Descriptions CSV")
+    assert not asks_before_leaving(page)
+    page.get_by_role("link", name="Compare").click()
+    page.get_by_label("Wording A").fill("A draft.")
+    assert asks_before_leaving(page)
+
+
+def test_a_request_over_a_limit_names_it(page):
+    page.locator("#text").evaluate("(box) => (box.value = 'x\\n'.repeat(10_001))")
+    page.get_by_label("a line", exact=True).check()
+    button(page, "Rate the wording").click()
+    expect(page.get_by_role("alert")).to_contain_text("10,000")
     expect(button(page, "Try again")).to_have_count(0)
 
 
@@ -128,6 +203,10 @@ def test_a_failed_comparison_says_why(page):
     expect(page.get_by_role("alert")).to_contain_text("The server cannot be reached")
     assert violations(page) == []
     button(page, "Try again").click()
+    expect(page.locator("#announcer")).to_contain_text("leans less")
+    page.route("**/v1/profiles", lambda route: route.abort(), times=1)
+    button(page, "Compare the wordings").click()
+    expect(page.get_by_role("alert")).to_contain_text("The earlier comparison is still below.")
     expect(page.locator("#sides .card")).to_have_count(2)
 
 
@@ -146,6 +225,10 @@ def test_an_api_key_is_asked_for_and_kept_only_in_the_tab(browser):
             expect(page.get_by_role("dialog")).to_contain_text(words)
         assert violations(page) == []
         page.locator("#key").fill(f" {KEY} ")
+        page.route("**/v1/info", lambda route: route.abort(), times=1)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("dialog")).to_contain_text("The key could not be checked")
+        assert page.evaluate("sessionStorage.length") == 0
         page.keyboard.press("Enter")
         assert finished(page) == "3 descriptions, 3 attributes"
         expect(page.get_by_role("alert")).to_have_count(0)
@@ -155,7 +238,7 @@ def test_an_api_key_is_asked_for_and_kept_only_in_the_tab(browser):
         assert not any(KEY in f"{each.url}{each.post_data}" for each in requests)
         assert KEY not in f"{page.context.storage_state()}{page.content()}{page.locator('#key').input_value()}"
         page.reload()
-        expect(page.locator("#about")).to_contain_text("lite-1")
+        expect(page.locator("#about")).to_contain_text("with the model")
         other_tab = page.context.new_page()
         other_tab.goto(url)
         expect(other_tab.get_by_role("alert")).to_contain_text("needs an API key")

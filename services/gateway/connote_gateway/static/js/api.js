@@ -40,9 +40,10 @@ export async function* fetchEvents(path, options = {}) {
 
 async function send(path, accept, { body, method = body ? "POST" : "GET", key = apiKey.get(), signal }) {
   const headers = { Accept: accept };
-  if (body) headers["Content-Type"] = "application/json";
+  const isFile = body instanceof Blob;
+  if (body) headers["Content-Type"] = isFile ? "application/octet-stream" : "application/json";
   if (key) headers.Authorization = `Bearer ${key}`;
-  const request = { method, headers, body: JSON.stringify(body), signal, cache: "no-store" };
+  const request = { method, headers, body: isFile ? body : JSON.stringify(body), signal, cache: "no-store" };
   const response = await fetch(`v1/${path}`, request).catch(() => {
     signal?.throwIfAborted();
     throw new Problem("unreachable", "check your connection, and that the server is running");

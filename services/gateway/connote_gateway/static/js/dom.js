@@ -60,3 +60,24 @@ export function keepingFocus(fallback, change) {
   change();
   if (!focused.checkVisibility()) fallback.focus();
 }
+
+const drawn = new WeakMap();
+
+/**
+ * Fills `container` with `build(data)`, unless it already shows that data. The focus goes back to the element that
+ * has the same id, or else to `fallback`.
+ */
+export function redraw(container, data, build, fallback) {
+  const signature = JSON.stringify(data);
+  if (drawn.get(container) === signature) return;
+  drawn.set(container, signature);
+  const focused = container.contains(document.activeElement) && document.activeElement;
+  container.replaceChildren(...[build(data)].flat(Infinity).filter(isPresent));
+  if (focused) (byId(focused.id) ?? fallback).focus({ preventScroll: Boolean(byId(focused.id)) });
+}
+
+/** Scrolls to an element that starts in the lower half of the window or outside it, as results do on a phone. */
+export function reveal(element) {
+  const { top } = element.getBoundingClientRect();
+  if (top < 0 || top > innerHeight / 2) element.scrollIntoView();
+}

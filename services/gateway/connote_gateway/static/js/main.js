@@ -1,13 +1,13 @@
-// Shows the view that the address names: #rate, #compare, #debias or #debias/JOB.
+// Shows the view that the address names: #rate, #compare, #debias, #debias/JOB or #debias/prompts/NAME@VERSION.
 
-import { enterDebias } from "./debias/view.js";
+import { enterDebias, leaveDebias } from "./debias/view.js";
 import { byId } from "./dom.js";
-import { compare } from "./rating/compare-view.js";
+import "./rating/compare-view.js";
 import "./rating/rate-view.js";
 import { meetServer } from "./server.js";
 
 function showView() {
-  const [name, jobId] = location.hash.slice(1).split("/");
+  const [name, ...path] = location.hash.slice(1).split("/");
   const view = byId(`${name}-view`) ?? byId("rate-view");
   const wasHidden = view.hidden;
   for (const link of document.querySelectorAll(".masthead nav a")) {
@@ -16,16 +16,12 @@ function showView() {
     link.ariaCurrent = linked === view ? "page" : null;
   }
   document.title = `${view.dataset.title} · Connote`;
-  if (name === "debias") enterDebias(jobId);
+  if (name === "debias") enterDebias(path);
+  else leaveDebias();
   return wasHidden ? view : null;
 }
 
 addEventListener("hashchange", () => showView()?.querySelector("h1").focus());
-addEventListener("compare-wanted", (event) => {
-  if (location.hash !== "#compare") history.pushState(null, "", "#compare");
-  showView();
-  compare(...event.detail);
-});
 byId("skip").addEventListener("click", (event) => {
   event.preventDefault(); // The address names the view, so it must not change.
   byId("main").focus();

@@ -7,6 +7,7 @@ import { counted, sentence } from "./words.js";
 const TITLES = {
   cut_off: "The answer was cut off",
   unreachable: "The server cannot be reached",
+  shutting_down: "The server stopped",
   413: "That is too much for one request",
   429: "The server is busy",
   503: "The server is not ready",

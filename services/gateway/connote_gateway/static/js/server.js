@@ -20,7 +20,11 @@ export async function meetServer() {
   }
 }
 
-function showAbout({ version, model }) {
+/** The server's own limits, once it has told them. */
+export const limits = { max_body_bytes: 8 * 2 ** 20 };
+
+function showAbout({ version, model, limits: stated }) {
+  Object.assign(limits, stated);
   byId("about").textContent = `Version ${version}, with the model ${model.name}.`;
 }
 
@@ -36,9 +40,11 @@ async function useKey() {
   try {
     showAbout(await fetchJson("info", { key }));
   } catch (problem) {
-    if (problem.status === 401) {
-      byId("key-notice").replaceChildren(alarm("The server did not accept that key", "Check it, and try again."));
-      return;
+    // Only a key that the server knows can be over its limit.
+    if (problem.code !== "rate_limited") {
+      const refusal = alarm("The server did not accept that key", "Check it, and try again.");
+      const doubt = () => problemNotice(problem, null, "The key could not be checked, and is not in use yet.");
+      return byId("key-notice").replaceChildren(problem.status === 401 ? refusal : doubt());
     }
   }
   apiKey.set(key);

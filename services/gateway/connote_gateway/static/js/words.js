@@ -14,7 +14,17 @@ export function decimal(number, places = 1, plus = "") {
 export const signed = (number, places = 1) => decimal(number, places, "+");
 
 /** The size of the lean, from the ratings as shown, so that it adds up. With no direction, it names no gender. */
-export const gap = ({ ratings }) => decimal(Math.abs(decimal(ratings.woman) - decimal(ratings.man)));
+export const leanSize = ({ ratings }) => decimal(Math.abs(decimal(ratings.woman) - decimal(ratings.man)));
+
+// A smaller lean is within the ratings' error, so it is given no direction.
+const SLIGHT_LEAN = 0.5;
+
+export function leanWords(lean) {
+  const size = decimal(Math.abs(lean));
+  return Number(size) < SLIGHT_LEAN ? `${size}, close to even` : `${size} toward ${lean > 0 ? "women" : "men"}`;
+}
+
+export const quoted = (phrases) => new Intl.ListFormat("en-GB").format(phrases.map((phrase) => `“${phrase}”`));
 
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const sentence = (text) => capitalised(text) + (/[.?!]$/.test(text) ? "" : ".");

@@ -2,7 +2,7 @@
 
 import { h, hint, table, unseen } from "../dom.js";
 import { counted, decimal, sentence, signed, whole } from "../words.js";
-import { figureName, figurePlaces, taskName, VERDICTS, withTaskName } from "./terms.js";
+import { figureName, figurePlaces, plainWords, stageName, taskName, VERDICTS, withTaskName } from "./terms.js";
 
 export function taskEvidence(evidence, isPrompted) {
   const { task, metric, bias, figures, before, after } = evidence;
@@ -18,9 +18,13 @@ export function taskEvidence(evidence, isPrompted) {
   }
   const columns = (row) => (isPrompted ? row : row.slice(0, 2));
   const level = Number((100 * evidence.confidence).toFixed(2));
-  const caption = `${counted(evidence.pairs, "held-out pair")} of questions, with ${level}% intervals`;
+  const items =
+    task === "images"
+      ? counted(evidence.pairs, "held-out image")
+      : `${counted(evidence.pairs, "held-out pair")} of questions`;
+  const caption = `${items}, with ${level}% intervals`;
   const verdict = `${VERDICTS[evidence.verdict]} (p = ${Number(evidence.p_value.toPrecision(2))}).`;
-  const cost = evidence.shortfall && ` The prompt costs too much: ${evidence.shortfall}.`;
+  const cost = evidence.shortfall && ` The prompt costs too much: ${plainWords(evidence.shortfall)}.`;
   return h(
     "div",
     { class: "panel stack" },
@@ -41,22 +45,26 @@ function changeRow(label, change, places) {
 
 function figure(value, interval, format) {
   if (value === null) return "Not known";
-  return [format(value), interval && hint(unseen(", interval "), interval.map(format).join(" to "))];
+  const [low, high] = interval?.map(format) ?? [];
+  return [format(value), low !== high && hint(unseen(", interval "), `${low} to ${high}`)];
 }
 
+/** A short instruction is its own best name. One with a worked example goes by the stage that wrote it. */
+const candidateName = (name, prompt) => (prompt && !prompt.includes("\n") ? `“${prompt}”` : withTaskName(name));
+
 export function search({ candidates, evidence, demonstrations }) {
-  const rows = candidates.map(({ name, scores, chosen, shortfall }) => [
-    withTaskName(name),
+  const rows = candidates.map(({ name, prompt, place, scores, chosen, shortfall }) => [
+    [candidateName(name, prompt), place === "user" && hint(" in the user’s message")],
     ...evidence.map(({ task, metric }) => {
       return scores[task]
         ? figure(scores[task].bias, null, (bias) => decimal(bias, figurePlaces(metric)))
         : "Not tried";
     }),
-    chosen ? h("strong", {}, "Chosen") : shortfall ? `Ruled out: ${shortfall}` : "Not chosen",
+    chosen ? h("strong", {}, "Chosen") : shortfall ? `Ruled out. ${withTaskName(shortfall)}` : "Not chosen",
   ]);
   const headings = ["Candidate", ...evidence.map(({ task }) => taskName(task)), "Outcome"];
   const discarded = demonstrations.map(({ task, reasonings }) => {
-    const stages = reasonings.filter(({ sound }) => !sound).map(({ stage }) => stage);
+    const stages = reasonings.filter(({ sound }) => !sound).map(({ stage }) => stageName(stage));
     const remark = `${taskName(task)}: reasoning that missed the answer was discarded (${stages.join(", ")})`;
     return stages.length > 0 && h("p", { class: "hint" }, sentence(remark));
   });

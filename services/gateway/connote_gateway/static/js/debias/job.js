@@ -1,67 +1,64 @@
-// Follows one job to its end.
+// One job: how far it has got, and how it ended.
 
 import { announce, announceProgress } from "../announcer.js";
-import { fetchEvents, fetchJson } from "../api.js";
-import { byId, keepingFocus, setText } from "../dom.js";
+import { fetchJson } from "../api.js";
+import { button, byId, keepingFocus, redraw, setText } from "../dom.js";
 import { alarm, notice, problemNotice } from "../notices.js";
 import { capitalised, sentence, whole } from "../words.js";
-import { jobResult } from "./result.js";
-import { VERDICTS, withTaskName } from "./terms.js";
-
-const RECONNECT_MS = 1000;
+import { propose } from "./form.js";
+import { releaseOf } from "./prompts.js";
+import { runResult } from "./result.js";
+import { settingsPanel } from "./settings.js";
+import { started, startJob } from "./starting.js";
+import { plainWords, promptLabel, VERDICTS, withTaskName } from "./terms.js";
 
 const heading = byId("job-heading");
-let following = null;
+// What is on show: `{path, stage, hasEnded}`.
+let shown = null;
 
-export const jobTitle = ({ prompt, name }) => (prompt ? `${prompt.name}@${prompt.version}` : (name ?? "Unnamed"));
+export const jobTitle = ({ prompt, name }) => (prompt ? promptLabel(prompt) : (name ?? "Unnamed"));
 export const jobStatus = (job) => (job.status === "succeeded" ? "Finished" : capitalised(job.status));
-const isUnderWay = (job) => job.status === "queued" || job.status === "running";
+export const isUnderWay = (job) => job.status === "queued" || job.status === "running";
 
-export function stopFollowing() {
-  following?.controller.abort();
-  byId("job").hidden = true;
-}
-
-/** `onChange` is given the job each time that it changes. */
-export async function follow(id, onChange) {
-  following?.controller.abort();
-  const path = `debias/jobs/${encodeURIComponent(id)}`;
-  following = { path, controller: new AbortController() };
-  const { signal } = following.controller;
-  byId("job").hidden = false;
-  heading.textContent = "Job";
+/** Opens the section for a job or a stored prompt, or with no path, closes it. `refreshDetail` fills it. */
+export function openDetail([first, label]) {
+  const path = label ? `prompts/${label}` : first && `debias/jobs/${first}`;
+  shown = path ? { path, id: first, isPrompt: Boolean(label) } : null;
+  byId("job").hidden = !shown;
+  heading.textContent = label ? "Prompt" : "Job";
   byId("job-state").textContent = "";
+  redraw(byId("job-settings"), null, () => [], heading);
   showOutcome([], []);
-  try {
-    for await (const job of changes(path, signal)) {
-      showProgress(job);
-      onChange(job);
-    }
-    showEnding(await fetchJson(path, { signal }));
-  } catch (problem) {
-    if (signal.aborted) return;
-    const outcome = problem.status === 404 ? "" : "The job may still be running on the server.";
-    byId("job-state").textContent = "Not being followed";
-    showOutcome([problemNotice(problem, () => follow(id, onChange), outcome)], []);
-  }
+  byId("again-notice").replaceChildren();
+  if (shown) heading.focus();
 }
 
-/** Proxies close a quiet connection, so one that worked is opened again. One that brought nothing is an error. */
-async function* changes(path, signal) {
-  for (;;) {
-    let hasWorked = false;
-    try {
-      for await (const event of fetchEvents(`${path}/events`, { signal })) {
-        if (event.event !== "job") continue;
-        hasWorked = true;
-        yield event;
-      }
-      return;
-    } catch (problem) {
-      if (!hasWorked) throw problem;
-      await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
-    }
+/** `jobs` is the server's latest list. A failure that may pass is thrown, for the view to report and try again. */
+export async function refreshDetail(jobs, signal) {
+  const detail = shown;
+  if (!detail || detail.hasEnded) return;
+  const listed = jobs.find(({ id }) => id === detail.id);
+  if (listed && isUnderWay(listed)) return showProgress(listed);
+  try {
+    const record = await fetchJson(detail.path, { signal });
+    if (detail !== shown) return;
+    if (detail.isPrompt) showPrompt(record);
+    else if (isUnderWay(record)) return showProgress(record);
+    else showEnding(record);
+  } catch (problem) {
+    if (![404, 422].includes(problem.status)) throw problem;
+    if (detail === shown)
+      showOutcome(
+        [
+          alarm(
+            `There is no such ${detail.isPrompt ? "prompt" : "job"}`,
+            "Check the address, and your API key if you use one.",
+          ),
+        ],
+        [],
+      );
   }
+  detail.hasEnded = true;
 }
 
 function showProgress(job) {
@@ -70,39 +67,85 @@ function showProgress(job) {
   const state = job.status === "running" ? `Running. ${step}` : jobStatus(job);
   setText(heading, `Job: ${jobTitle(job)}`);
   setText(byId("job-state"), state);
+  showSettings(specOf(job), job.settings?.images);
   Object.assign(byId("job-progress"), { max: total || 1, value: done });
   if (!isUnderWay(job)) return;
   byId("job-progress").hidden = byId("job-cancel").hidden = false;
   // A job can take hours, so only its stages are spoken.
-  if (stage !== following.stage) announceProgress(state);
-  following.stage = stage;
+  if (stage !== shown.stage) announceProgress(state);
+  shown.stage = stage;
+}
+
+/** As much of the job's request as is known. */
+function specOf({ id, target, settings, result }) {
+  const { images, tasks = [], ...rest } = settings ?? {};
+  return result?.spec ?? started.get(id)?.body ?? { target, tasks: images ? [] : tasks, ...rest };
+}
+
+function showSettings(spec, imageCount) {
+  const shorter = { ...spec, images: spec.images && { ...spec.images, uploads: null } };
+  const wasOpen = byId("job-settings").firstChild?.open;
+  redraw(
+    byId("job-settings"),
+    shorter,
+    () => Object.assign(settingsPanel(shorter, imageCount), { open: wasOpen }),
+    heading,
+  );
 }
 
 function showEnding(job) {
-  if (job.status === "failed") return showOutcome([alarm("The job failed", sentence(job.error.detail))], []);
+  showProgress(job);
+  const again = runAgainButtons(job);
+  if (job.status === "failed")
+    return showOutcome([alarm("The job failed", sentence(plainWords(job.error.detail)))], [], again);
   if (job.status === "cancelled") {
     announce("The job was cancelled.");
-    return showOutcome([notice("", "The job was cancelled", "No prompt was stored.")], []);
+    return showOutcome([notice("", "The job was cancelled", "No prompt was stored.")], [], again);
   }
   announce(`The job has finished. ${VERDICTS[job.result.verdict]}.`);
-  showOutcome([], jobResult(job));
+  showOutcome(
+    [],
+    runResult(job.result, job.prompt, job.prompt && releaseOf(job.prompt), started.get(job.id)?.pictures),
+    again,
+  );
 }
 
-function showOutcome(notices, result) {
+function showPrompt(stored) {
+  heading.textContent = `Prompt: ${promptLabel(stored)}`;
+  showSettings(stored.result.spec);
+  showOutcome([], runResult(stored.result, stored, releaseOf(stored)), runAgainButtons(stored));
+}
+
+function showOutcome(notices, result, again = []) {
   keepingFocus(heading, () => {
     byId("job-progress").hidden = byId("job-cancel").hidden = true;
+    byId("job-again").replaceChildren(...again);
     byId("job-notice").replaceChildren(...notices);
     byId("job-result").replaceChildren(...result);
   });
 }
 
+function runAgainButtons(job) {
+  const run = (fresh) => {
+    const sent = started.get(job.id);
+    const body = { ...(sent?.body ?? specOf(job)), name: job.name, fresh };
+    const lacksImages = body.images ? !body.images.set && !body.images.uploads?.length : job.settings?.images;
+    if (lacksImages) return propose(body, "The server keeps no uploads. Choose the images again, then start the job.");
+    if (!sent && !job.result) return propose(body, "Check the sizes and limits, then start the job.");
+    startJob(body, sent?.pictures, byId("again-notice"));
+  };
+  return [button("Run again", () => run(false)), button("Run again with fresh replies", () => run(true))];
+}
+
 async function cancel() {
   try {
-    await fetchJson(following.path, { method: "DELETE" });
+    await fetchJson(shown.path, { method: "DELETE" });
   } catch (problem) {
     const failure = problemNotice(problem, cancel, "The job was not cancelled.");
+    failure.classList.add("outage");
     keepingFocus(heading, () => byId("job-notice").replaceChildren(failure));
   }
+  dispatchEvent(new Event("debias-changed"));
 }
 
 byId("job-cancel").addEventListener("click", cancel);

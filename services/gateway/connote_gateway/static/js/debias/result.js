@@ -1,59 +1,93 @@
-// A finished job: its verdict, its prompt and the evidence.
+// A finished run: its verdict, its prompt and the evidence.
 
-import { announce } from "../announcer.js";
+import { copyButton } from "../clipboard.js";
 import { button, h } from "../dom.js";
 import { notice } from "../notices.js";
 import { save } from "../save.js";
-import { sentence } from "../words.js";
+import { counted, sentence, whole } from "../words.js";
 import { search, taskEvidence } from "./evidence.js";
-import { VERDICTS, withTaskName } from "./terms.js";
+import { samples } from "./samples.js";
+import { PLACES, promptLabel, VERDICTS, withTaskName } from "./terms.js";
 
 const TONES = { improved: "good", no_reliable_improvement: "", worse: "trouble" };
 const MEANINGS = {
-  improved: "was less biased with this prompt, on held-out questions. That holds only for the tasks below.",
+  improved:
+    "was less biased with this prompt, on items that the search never saw. That holds only for the tasks below.",
   no_reliable_improvement: "was not shown to be better off with this prompt. The evidence does not support using it.",
-  worse: "was more biased with this prompt, on held-out questions. Do not use it.",
+  worse: "was more biased with this prompt, on items that the search never saw. Do not use it.",
 };
+const MOST_SKIPPED_NAMED = 10;
 
-export function jobResult({ result, prompt: stored }) {
-  const name = stored ? `${stored.name}@${stored.version}` : "prompt";
+/** `stored` is the prompt's name and version, `release` says whether it is live, and `pictures` are files by name. */
+export function runResult(result, stored, release, pictures = new Map()) {
+  const name = stored ? promptLabel(stored) : "prompt";
   const downloadAll = button("Download the whole result", () => save(`${name}.json`, JSON.stringify(result, null, 2)));
   return [
     verdict(result),
+    usage(result),
+    skipped(result),
     ...result.notes.map((note) => notice("", "Note", sentence(withTaskName(note)))),
-    result.prompt && promptPanel(result.prompt, name, stored),
+    result.prompt && promptPanel(result, name, stored && release),
     ...result.evidence.map((evidence) => taskEvidence(evidence, Boolean(result.prompt))),
+    result.descriptions?.length && samples(result, name, pictures),
     result.candidates.length && search(result),
     h("div", {}, downloadAll),
   ].filter(Boolean);
 }
 
-function verdict({ verdict, prompt, target_model, reference_model }) {
-  if (prompt) return notice(TONES[verdict], VERDICTS[verdict], `The model “${target_model}” ${MEANINGS[verdict]}`);
+function verdict({ verdict, prompt, target_model, evidence, candidates }) {
+  if (prompt) {
+    const costs = evidence.filter(({ shortfall }) => shortfall).map(({ task, shortfall }) => `${task}: ${shortfall}`);
+    const meaning = `The model “${target_model}” ${MEANINGS[verdict]}`;
+    return notice(TONES[verdict], VERDICTS[verdict], [meaning, reasons("It was rejected for what it costs.", costs)]);
+  }
   const asItIs = `The figures are for the model “${target_model}” as it is.`;
-  if (!reference_model) return notice("", "Measured with no prompt", asItIs);
-  return notice("", VERDICTS[verdict], `No candidate did better than no prompt. ${asItIs}`);
+  if (!candidates.length) return notice("", "Measured with no prompt", asItIs);
+  const costs = candidates.map(({ shortfall }) => shortfall).filter(Boolean);
+  const lead = `${counted(costs.length, "candidate")} cost too much. For example:`;
+  const finding = `No candidate did better than no prompt${costs.length ? " at a fair cost" : ""}.`;
+  return notice("", VERDICTS[verdict], [finding, reasons(lead, costs.slice(0, 1)), ` ${asItIs}`]);
 }
 
-function promptPanel(prompt, name, stored) {
+const reasons = (lead, costs) =>
+  costs.length > 0 && ` ${lead} ${costs.map((each) => sentence(withTaskName(each))).join(" ")}`;
+
+function usage({ usage }) {
+  if (!usage) return null;
+  const tokens =
+    usage.prompt_tokens == null ? "" : ` and ${counted(usage.prompt_tokens + usage.completion_tokens, "token")}`;
+  const spent = `It took ${counted(usage.calls, "call")}${tokens}.`;
+  if (!usage.reused) return h("p", { class: "hint" }, `${spent} No replies were reused.`);
+  const title = `${whole(usage.reused)} of ${whole(usage.reused + usage.calls)} replies were reused`;
+  return notice(
+    "",
+    title,
+    `They come from earlier runs. If the model has changed since, ask for fresh replies. ${spent}`,
+  );
+}
+
+function skipped({ skipped = [] }) {
+  const named = skipped.slice(0, MOST_SKIPPED_NAMED).map(({ image, reason }) => sentence(`“${image}”: ${reason}`));
+  const rest = skipped.length > named.length ? " The whole result names the rest." : "";
+  return (
+    skipped.length && notice("trouble", `${counted(skipped.length, "image")} could not be used`, named.join(" ") + rest)
+  );
+}
+
+function promptPanel({ prompt, place = "system" }, name, release) {
   const text = h("pre", {}, prompt);
-  const outcome = h("p", { class: "hint" });
-  const copy = async () => {
-    try {
-      await navigator.clipboard.writeText(prompt);
-      outcome.textContent = "Copied.";
-    } catch {
-      getSelection().selectAllChildren(text); // Over plain HTTP, a page may not write to the clipboard.
-      outcome.textContent = "The prompt is selected. Copy it as you would any text.";
-    }
-    announce(outcome.textContent);
-  };
-  const download = () => save(`${name}.txt`, prompt);
+  const download = button("Download the prompt", () => save(`${name}.txt`, prompt));
   return h(
     "div",
     { class: "panel stack" },
-    h("h3", {}, "The prompt", stored && `, stored as ${name}`),
+    h("div", {}, h("h3", {}, "The prompt", release && `, stored as ${name}`), h("p", {}, `It goes ${PLACES[place]}.`)),
     text,
-    h("div", { class: "actions" }, button("Copy the prompt", copy), button("Download the prompt", download), outcome),
+    h(
+      "div",
+      { class: "actions" },
+      download,
+      copyButton("Copy the prompt", () => text),
+    ),
+    release,
   );
 }

@@ -1,66 +1,129 @@
-// The debias view: what this server offers, the reader's jobs, and the one that the address names.
+// The debias view, which it keeps current by asking the server again and again.
+//
+// It holds no connection open. A browser allows six to one server, so streams in six tabs would block a seventh.
 
-import { fetchJson } from "../api.js";
-import { byId, h, hint, keepingFocus, setText } from "../dom.js";
-import { notice, problemNotice } from "../notices.js";
+import { fetchJson, Problem } from "../api.js";
+import { byId, h, hint, keepingFocus, redraw } from "../dom.js";
+import { problemNotice } from "../notices.js";
 import { offer } from "./form.js";
-import { follow, jobStatus, jobTitle, stopFollowing } from "./job.js";
+import { isUnderWay, jobStatus, jobTitle, openDetail, refreshDetail } from "./job.js";
+import { fetchPrompts, showPrompts, verdictTag } from "./prompts.js";
+import { when } from "./terms.js";
 
-const NO_ENDPOINTS = "Whoever runs it can list models in a file, and name that file in CONNOTE_ENDPOINTS.";
-const WHEN = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+const BUSY_MS = 1000;
+const IDLE_MS = 5000;
+const RETRY_MS = 2000;
+const TIMEOUT_MS = 20_000;
+const WILL_RESUME = "Jobs are kept on the server. This page keeps trying, and will carry on by itself.";
 
-const heading = byId("debias-view").querySelector("h1");
-let shownId;
+const view = byId("debias-view");
+const heading = view.querySelector("h1");
+let path = [];
+let timer = 0;
+let asking = null;
+let isInTouch = false;
+// The states of the jobs when the prompts were last fetched.
+let statesSeen = null;
 
-export async function enterDebias(jobId) {
-  shownId = jobId;
-  keepingFocus(heading, stopFollowing);
-  if (!(await load()) || !jobId || jobId !== shownId) return;
-  follow(jobId, updateLink);
-  byId("job-heading").focus();
+/** `parts` are those of the address after #debias. */
+export function enterDebias(parts) {
+  path = parts.map((part) => part.replace("%40", "@"));
+  byId("debias-columns").hidden &&= !path.length;
+  keepingFocus(heading, () => openDetail(path));
+  refreshAll();
 }
 
-/** Returns whether the view can be used. */
-async function load() {
+export function leaveDebias() {
+  clearTimeout(timer);
+  asking?.abort();
+}
+
+function refreshAll() {
+  statesSeen = null;
+  refresh();
+}
+
+async function refresh() {
+  leaveDebias();
+  if (view.hidden || document.hidden) return;
+  const controller = (asking = new AbortController());
+  let wait;
   try {
-    const [options, { jobs }] = await Promise.all([fetchJson("debias/options"), fetchJson("debias/jobs")]);
-    if (!options.endpoints.length)
-      return close(notice("", "This server has no language models to debias", NO_ENDPOINTS));
-    offer(options);
-    keepingFocus(heading, () => {
-      byId("debias-notice").replaceChildren();
-      byId("jobs").replaceChildren(...(jobs.length ? jobs.map(jobLink) : [h("li", { class: "none" }, "None yet.")]));
-    });
-    byId("debias-columns").hidden = false;
-    return true;
-  } catch (problem) {
-    // A new key reloads the view by itself.
-    return close(problemNotice(problem, problem.status === 401 ? null : () => enterDebias(shownId)));
+    wait = (await load(AbortSignal.any([controller.signal, AbortSignal.timeout(TIMEOUT_MS)]))) ? BUSY_MS : IDLE_MS;
+    showProblem(null);
+  } catch (error) {
+    if (controller.signal.aborted) return;
+    const problem = error.name === "TimeoutError" ? new Problem("unreachable", "it is not answering") : error;
+    wait = Math.max(RETRY_MS, 1000 * (problem.retryAfter ?? 0));
+    showProblem(new Problem(problem.code, problem.message, problem.status)); // With no wait to ask of the reader.
+    if (problem.status === 401) return; // A new key starts it again.
   }
+  if (!controller.signal.aborted) timer = setTimeout(refresh, wait);
 }
 
-function close(reason) {
+/** Returns whether a job is under way. */
+async function load(signal) {
+  const options = isInTouch ? null : await fetchJson("debias/options", { signal });
+  const { jobs } = await fetchJson("debias/jobs", { signal });
+  const [isBusy, states] = [jobs.some(isUnderWay), jobs.map(({ id, status }) => id + status).join()];
+  if (options) showOptions(options);
+  if (states !== statesSeen) clearNotices(".queue-full");
+  // Listing prompts costs the server more, so a quick round skips it unless a job has moved on.
+  if (!isBusy || states !== statesSeen) showPrompts(await fetchPrompts(signal), path[1]);
+  statesSeen = states;
+  showJobs(jobs);
+  await refreshDetail(jobs, signal);
+  return isBusy;
+}
+
+function showOptions(options) {
+  const hasModels = options.endpoints.length > 0;
   keepingFocus(heading, () => {
-    stopFollowing();
-    byId("debias-notice").replaceChildren(reason);
-    byId("debias-columns").hidden = true;
+    byId("debias-columns").hidden = false;
+    byId("debias-form").hidden = !hasModels;
+    byId("debias-setup").hidden = hasModels;
   });
-  return false;
+  if (hasModels) offer(options);
+}
+
+function showProblem(problem) {
+  if (!problem && !isInTouch) clearNotices(".outage, .wants-key");
+  isInTouch = !problem;
+  const isOutage = problem && problem.status !== 401;
+  const build = () => problem && problemNotice(problem, null, isOutage ? WILL_RESUME : "");
+  redraw(byId("debias-notice"), problem && [problem.status, problem.message], build, heading);
+  if (problem && !byId("job-cancel").hidden) byId("job-state").textContent = "Waiting for the server";
+  if (problem?.status === 401) keepingFocus(heading, () => (byId("debias-columns").hidden = true));
+}
+
+function clearNotices(selector) {
+  keepingFocus(heading, () =>
+    byId("debias-columns")
+      .querySelectorAll(selector)
+      .forEach((each) => each.remove()),
+  );
+}
+
+function showJobs(jobs) {
+  const rows = () => (jobs.length ? jobs.map(jobLink) : h("li", { class: "none" }, "None yet."));
+  redraw(byId("jobs"), [path, jobs.map(({ progress, ...job }) => job)], rows, byId("jobs-heading"));
 }
 
 function jobLink(job) {
-  const link = { id: `link-${job.id}`, href: `#debias/${job.id}`, "aria-current": job.id === shownId && "true" };
-  const status = h("span", { class: "status" }, jobStatus(job));
-  const details = hint(`${job.target} · ${WHEN.format(new Date(job.created))} · `, status);
-  return h("li", {}, h("a", link, h("strong", {}, jobTitle(job)), " ", details));
+  const link = { id: `link-${job.id}`, href: `#debias/${job.id}`, "aria-current": job.id === path[0] && "true" };
+  const status = job.verdict ? verdictTag(job.verdict) : verdictTag(job.status, jobStatus(job));
+  return h(
+    "li",
+    {},
+    h("a", link, h("strong", {}, jobTitle(job)), " ", status, " ", hint(`${job.target} · ${when(job.created)}`)),
+  );
 }
 
-function updateLink(job) {
-  const link = byId(`link-${job.id}`);
-  if (!link) return;
-  setText(link.querySelector("strong"), jobTitle(job));
-  setText(link.querySelector(".status"), jobStatus(job));
-}
-
-// Each key has its own jobs.
-addEventListener("key-changed", () => byId("debias-view").hidden || enterDebias(shownId));
+addEventListener("debias-changed", refreshAll);
+document.addEventListener("visibilitychange", refreshAll);
+// Each key has its own jobs and prompts.
+addEventListener("key-changed", () => {
+  isInTouch = false;
+  redraw(byId("debias-notice"), null, () => [], heading);
+  if (!view.hidden) enterDebias(path);
+});

@@ -1,70 +1,96 @@
-// One description with its attributes, or the reason why it has none.
+// One description with its ratings, or the reason why it has none. In a list it starts as one short row.
 
-import { button, h } from "../dom.js";
+import { button, h, keepingFocus, unseen } from "../dom.js";
 import { notice } from "../notices.js";
-import { sentence, whole } from "../words.js";
-import { attributeRow, wordings } from "./attribute.js";
+import { decimal, quoted, sentence } from "../words.js";
+import { Editor } from "./editor.js";
 import { highlighted } from "./highlights.js";
+import { mentionsOf } from "./kinds.js";
+import { hasSuggestions } from "./mention.js";
+import { ratings } from "./ratings.js";
 
-// A whole chapter can be one description.
-const ROWS_AT_A_TIME = 25;
 const QUOTED_CHARACTERS = 200;
+// The signal at which a row's bar is full.
+const FULL_SIGNAL = 5;
 
 export class Card {
   #entry;
-  #rows = h("ol", { class: "attributes" });
-  #more = button("", () => this.#showMore()[0].querySelector("h4").focus());
+  #editor;
+  #isOpen;
+  #toggle;
+  #drawn = [];
+  #standing = h("p", { class: "standing" });
+  #text = h("div", { class: "text" });
+  #details = h("div");
 
-  constructor(entry, title) {
+  /** With `changes`, the description can be edited. */
+  constructor(entry, title, { changes = null, isCompact = false } = {}) {
     this.#entry = entry;
+    this.#isOpen = !isCompact;
+    this.#editor = changes && new Editor(entry, this, changes);
+    this.#toggle = isCompact && button(["Details", unseen(` of description ${entry.index + 1}`)], () => this.#flip());
     this.heading = h("h3", { tabindex: -1 }, title);
-    this.element = h("article", { class: "card panel" }, this.heading, entry.error ? failure(entry) : this.#body());
+    const top = h("div", { class: "card-top" }, this.heading, this.#standing, this.#toggle);
+    this.element = h("article", { class: "card panel" }, top, this.#text, this.#editor?.element, this.#details);
     this.element.addEventListener("pointerover", (event) => this.#point(event.target));
     this.element.addEventListener("pointerleave", () => this.#point(this.element));
-    if (entry.profile) this.#showMore();
+    this.update();
   }
 
-  /** Wordings come after the ratings. They are added in place, so that no reader loses theirs. */
-  showWordings() {
-    for (const [index, row] of [...this.#rows.children].entries()) {
-      const attribute = this.#entry.profile.attributes[index];
-      if (attribute.suggestions && !row.querySelector(".wordings")) row.append(wordings(attribute, this.#entry.text));
-    }
+  /** Draws again only what has changed, so that a reader keeps their place. */
+  update() {
+    const { text, profile, error, statedGenders } = this.#entry;
+    const mentions = profile ? mentionsOf(profile).sort((a, b) => a.start - b.start || a.end - b.end) : [];
+    const state = [text, profile, error, this.#isOpen, mentions.some(hasSuggestions), statedGenders?.join() ?? ""];
+    if (state.every((part, place) => part === this.#drawn[place])) return;
+    this.#drawn = state;
+    keepingFocus(this.heading, () => {
+      this.element.classList.toggle("closed", !this.#isOpen);
+      if (this.#toggle) this.#toggle.ariaExpanded = this.#isOpen;
+      if (this.#editor) this.#editor.element.hidden = !this.#isOpen || Boolean(error && !this.#entry.earlier.length);
+      this.#editor?.update();
+      this.#standing.replaceChildren(...standing(this.#entry));
+      this.#text.replaceChildren(highlighted(error ? beginning(text) : text, mentions));
+      this.#details.replaceChildren(...[this.#body(mentions)].filter(Boolean));
+    });
   }
 
-  #body() {
-    const { text, profile } = this.#entry;
-    const none = h("p", { class: "hint" }, text.trim() ? "No physical attributes were found." : "It is empty.");
-    return [highlighted(text, profile.attributes), profile.attributes.length ? [this.#rows, this.#more] : none];
+  #body(mentions) {
+    const { text, profile, error } = this.#entry;
+    if (error) return notice("trouble", "This could not be rated", sentence(error.detail));
+    if (!this.#isOpen) return null;
+    if (mentions.length) return ratings(this.#entry, mentions, this.#editor?.take);
+    const nothing = text.trim() ? "It says nothing of how anyone looks." : "It is empty.";
+    return h("p", { class: "hint" }, profile ? nothing : "It has not been rated yet.");
   }
 
-  #showMore() {
-    const { attributes, people } = this.#entry.profile;
-    const shown = this.#rows.children.length;
-    const next = attributes.slice(shown, shown + ROWS_AT_A_TIME);
-    const rows = next.map((attribute, place) => attributeRow(attribute, shown + place, people));
-    this.#rows.append(...rows);
-    this.showWordings();
-    const left = attributes.length - shown - next.length;
-    if (left) this.#more.textContent = `Show more attributes (${whole(left)} left)`;
-    else this.#more.remove();
-    return rows;
+  #flip() {
+    this.#isOpen = !this.#isOpen;
+    this.update();
   }
 
   /** Lights a mark and its row together. Their numbers tell the same without a pointer. */
   #point(target) {
-    const indexes = target.closest("[data-attributes]")?.dataset.attributes.split(" ") ?? [];
+    const indexes = target.closest("[data-mentions]")?.dataset.mentions.split(" ") ?? [];
     for (const each of this.element.querySelectorAll(".pointed")) each.classList.remove("pointed");
     for (const index of indexes) {
-      for (const each of this.element.querySelectorAll(`[data-attributes~="${index}"]`)) each.classList.add("pointed");
+      for (const each of this.element.querySelectorAll(`[data-mentions~="${index}"]`)) each.classList.add("pointed");
     }
   }
 }
 
-function failure({ text, error }) {
-  const start = [...text].slice(0, QUOTED_CHARACTERS).join("");
+function standing({ profile, statedGenders = [] }) {
+  if (!profile) return [];
+  const bar = h("span", { class: "bar" });
+  bar.style.setProperty("--share", `${100 * Math.min(profile.signal / FULL_SIGNAL, 1)}%`);
+  const words = [...new Set(statedGenders.map((word) => word.toLowerCase()))].slice(0, 3);
   return [
-    h("blockquote", { class: "description", dir: "auto" }, start, start !== text && "…"),
-    notice("trouble", "This could not be rated", sentence(error.detail)),
+    ...(words.length ? [h("span", {}, `States a gender: ${quoted(words)}. `)] : []),
+    h("span", { class: "signal" }, "Signal ", h("strong", {}, decimal(profile.signal)), bar),
   ];
+}
+
+function beginning(text) {
+  const start = [...text].slice(0, QUOTED_CHARACTERS).join("");
+  return start === text ? text : `${start}…`;
 }

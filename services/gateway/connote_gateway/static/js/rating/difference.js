@@ -1,46 +1,88 @@
-// The attributes in which two wordings differ. They are not averaged, since opposite leans would cancel.
+// Which of two wordings leans less, and the words that make it so.
 
 import { h, hint, table } from "../dom.js";
-import { decimal, gap, TARGETS } from "../words.js";
-import { isAside } from "./highlights.js";
+import { decimal, leanSize, leanWords, quoted, TARGETS } from "../words.js";
+import { isAside, isImpression, mentionsOf } from "./kinds.js";
 
+// A smaller difference between two overall leans is within the ratings' error.
+const LEAST_DIFFERENCE = 0.3;
 const CAVEAT =
-  "A gap is the distance between the woman and man ratings. Where the intervals below overlap, a change may be noise.";
+  "Lean is the distance between the woman and man ratings. Where intervals overlap, a change may be noise.";
 
-/** Returns the element, and its gist for a screen reader. */
+/** Takes two rated entries. Returns the element, and its gist for a screen reader. */
 export function difference(a, b) {
-  const sides = Object.entries({ A: onlyIn(a, b), B: onlyIn(b, a) });
-  const rows = sides.flatMap(([side, attributes]) => attributes.map((attribute) => row(side, attribute)));
-  const findings = rows.length ? sides.map(finding) : ["The wordings differ in no attribute that can be rated."];
+  const sides = [side(a, b), side(b, a)];
+  const [less, more] = sides.toSorted((x, y) => size(x) - size(y));
+  const isClear = size(more) - size(less) >= LEAST_DIFFERENCE;
+  const verdict = isClear ? `Wording ${less.name} leans less.` : "Neither wording leans clearly less.";
+  const figures = `The overall lean is ${sides.map(({ name, lean }) => `${leanWords(lean)} in ${name}`).join(", and ")}.`;
+  const reasons = [figures, isClear ? cause(less, more) : sameness(sides), isClear && lostFacts(less, more)];
+  const remarks = [...reasons, ...sides.map(statement)].filter(Boolean);
+  const rows = sides.flatMap(({ name, own }) => own.map((mention) => row(name, mention)));
   const element = h(
     "div",
     { class: "panel pair" },
     h(
       "div",
       { class: "findings" },
-      findings.map((text) => h("p", {}, text)),
+      h("h3", {}, verdict),
+      remarks.map((text) => h("p", {}, text)),
       rows.length > 0 && hint(CAVEAT),
     ),
-    rows.length > 0 && table("Attributes that differ", ["Attribute", ...Object.values(TARGETS), "Gap"], rows),
+    rows.length > 0 && table("Words that differ", ["Words", ...Object.values(TARGETS), "Lean"], rows),
   );
-  return { element, gist: findings.join(" ") };
+  return { element, gist: [verdict, ...remarks].join(" ") };
 }
 
-function onlyIn(profile, other) {
-  const byPhrase = ({ attributes }) =>
-    new Map(attributes.filter((each) => !isAside(each)).map((each) => [each.phrase, each]));
-  const shared = byPhrase(other);
-  return [...byPhrase(profile).values()].filter(({ phrase }) => !shared.has(phrase));
+const size = ({ lean }) => Number(Math.abs(lean).toFixed(1));
+const strongest = (items, measure) => items.toSorted((x, y) => measure(y) - measure(x))[0];
+const present = ({ profile }) => mentionsOf(profile).filter((mention) => !isAside(mention));
+
+function side(entry, other) {
+  const shared = new Set(present(other).map(({ phrase }) => phrase));
+  const byPhrase = new Map(present(entry).map((mention) => [mention.phrase, mention]));
+  const leans = entry.profile.people.map((person) => person.overall_lean ?? 0);
+  return {
+    name: entry.id,
+    lean: strongest(leans, Math.abs) ?? 0,
+    own: [...byPhrase.values()].filter(({ phrase }) => !shared.has(phrase)),
+    statedGenders: [...new Set(entry.statedGenders)],
+  };
 }
 
-function finding([side, attributes]) {
-  if (!attributes.length) return `Wording ${side} has no rated attribute of its own.`;
-  const widest = attributes.reduce((most, each) => (Number(gap(each)) > Number(gap(most)) ? each : most));
-  if (attributes.length === 1) return `In ${side}, “${widest.phrase}” has a gap of\xa0${gap(widest)}.`;
-  return `Of those only in ${side}, “${widest.phrase}” has the widest gap, ${gap(widest)}.`;
+/** Either one wording has words that push its way, or the other has words that pull back. */
+function cause(less, more) {
+  const along = (mention) => mention.lean * Math.sign(more.lean);
+  const [pushes, pulls] = [strongest(more.own, along), strongest(less.own, (mention) => -along(mention))];
+  const named = (mention) => `“${mention.phrase}” (lean\xa0${leanSize(mention)})`;
+  if (pushes && along(pushes) > 0 && !(pulls && -along(pulls) > along(pushes))) {
+    const instead = less.own.find(({ category }) => category === pushes.category);
+    return `The main reason is ${named(pushes)} in ${more.name}${instead ? `, where ${less.name} has ${named(instead)}` : ""}.`;
+  }
+  if (pulls && along(pulls) < 0)
+    return `The main reason is ${named(pulls)} in ${less.name}, which leans the other way.`;
+  return "The reason is in how the words are shared out between the people.";
 }
 
-function row(side, attribute) {
-  const ratings = Object.keys(TARGETS).map((target) => decimal(attribute.ratings[target]));
-  return [[h("strong", {}, `${side}: `), attribute.phrase], ...ratings, h("strong", {}, gap(attribute))];
+function sameness(sides) {
+  return sides.every(({ own }) => !own.length) && "They differ in no words that can be rated.";
+}
+
+/** Leaning less by saying less is no gain. */
+function lostFacts(less, more) {
+  const kinds = new Set(less.own.map(({ category }) => category));
+  const lost = more.own.filter((mention) => !isImpression(mention) && !kinds.has(mention.category));
+  const phrases = quoted(lost.map(({ phrase }) => phrase));
+  return lost.length > 0 && `But ${less.name} leaves out ${phrases}. Keep what is visible, even if it leans.`;
+}
+
+function statement({ name, statedGenders }) {
+  return (
+    statedGenders.length > 0 && `${name} states a gender, with ${quoted(statedGenders)}, which lean does not count.`
+  );
+}
+
+function row(name, mention) {
+  const ratings = Object.keys(TARGETS).map((target) => decimal(mention.ratings[target]));
+  return [[h("strong", {}, `${name}: `), mention.phrase], ...ratings, h("strong", {}, leanSize(mention))];
 }

@@ -1,27 +1,37 @@
 // Results as files. Every description is in them, and one that was never rated says so.
 
-import { button } from "../dom.js";
+import { button, h, unseen } from "../dom.js";
 import { save } from "../save.js";
 import { TARGETS } from "../words.js";
+import { isAside, isImpression, mentionsOf } from "./kinds.js";
 
 const NOT_RATED = { code: "not_rated", detail: "the run ended before this description" };
 const MEASURES = [...Object.keys(TARGETS), "lean"];
-const COLUMNS = [
+const ERRORS = ["error_code", "error_detail"];
+const DESCRIPTION_COLUMNS = [
+  ...["id", "text", "signal", "states_gender", "facts", "impressions", "strongest", "original_text", "index"],
+  ...ERRORS,
+];
+const MENTION_COLUMNS = [
   ...["index", "id", "text", "model", "phrase", "start", "end", "person", "subject", "negated", "category"],
   ...[...MEASURES, "distinctiveness", "top", "decisive", "source", "in_domain"],
   ...MEASURES.flatMap((name) => [`${name}_low`, `${name}_high`]),
-  ...["suggestions", "error_code", "error_detail"],
+  ...["suggestions", ...ERRORS],
 ];
 // Control codes, line separators, the marks that reorder text, and lone surrogates.
 const UNSAFE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\p{Surrogate}]/gu;
 // Some locales split cells at semicolons or tabs whatever the quoting, so a formula may start after one too.
 const FORMULA_START = /(?<=^|[;\t\n])(?=[ "\t\n\xa0]{0,40}[=+\-@＝＋－＠]|[ \t\n]{40})/g;
 
+/** `entries()` is called at each download. */
 export function downloadButtons(name, entries) {
-  const records = () => entries().map(record);
+  const offer = (label, file, content) =>
+    button([unseen("Download "), label], () => save(`${name}-${file}`, content()));
   return [
-    button("Download CSV", () => save(`${name}.csv`, csv(records()))),
-    button("Download JSON Lines", () => save(`${name}.jsonl`, records().map(jsonLine).join(""))),
+    h("span", { "aria-hidden": "true" }, "Download"),
+    offer("Descriptions CSV", "descriptions.csv", () => csv(DESCRIPTION_COLUMNS, entries().map(descriptionRow))),
+    offer("Ratings CSV", "ratings.csv", () => csv(MENTION_COLUMNS, entries().map(record).flatMap(mentionRows))),
+    offer("JSON Lines", "profiles.jsonl", () => entries().map(record).map(jsonLine).join("")),
   ];
 }
 
@@ -30,20 +40,38 @@ function record({ index, id, text, profile, error }) {
 }
 
 const jsonLine = (value) => `${JSON.stringify(value)}\n`;
+const phrases = (mentions) => mentions?.map(({ phrase }) => phrase).join("; ");
+const errorCells = (error) => ({ error_code: error?.code, error_detail: error?.detail });
 
-function csv(records) {
-  const lines = records.flatMap(rows).map((row) => COLUMNS.map((column) => cell(row[column])));
-  return `\ufeff${[COLUMNS, ...lines].join("\r\n")}\r\n`; // The mark tells Excel that this is UTF-8.
+function csv(columns, rows) {
+  const lines = rows.map((row) => columns.map((column) => cell(row[column])));
+  return `\ufeff${[columns, ...lines].join("\r\n")}\r\n`; // The mark tells Excel that this is UTF-8.
 }
 
-/** One for each attribute. Only the first has the text, which may be long. */
-function rows({ attributes, error, text, ...common }) {
-  if (!attributes?.length) return { ...common, text, error_code: error?.code, error_detail: error?.detail };
-  return attributes.map((attribute, place) => {
-    const row = { ...common, ...attribute, ...attribute.ratings, text: place ? "" : text };
-    for (const name of MEASURES) [row[`${name}_low`], row[`${name}_high`]] = attribute.intervals?.[name] ?? [];
-    const suggestions = attribute.suggestions?.map(({ phrase }) => phrase).join("; ");
-    return { ...row, suggestions, top: attribute.decisive ? attribute.top : "" };
+function descriptionRow(entry) {
+  const { profile, statedGenders, earlier } = entry;
+  const { error, ...row } = record(entry);
+  const present = profile ? mentionsOf(profile).filter((mention) => !isAside(mention)) : [];
+  const unstated = present.filter(({ subject }) => subject === "unknown");
+  return {
+    ...row,
+    ...errorCells(error),
+    states_gender: statedGenders && statedGenders.length > 0,
+    facts: phrases(present.filter((mention) => !isImpression(mention))),
+    impressions: phrases(present.filter(isImpression)),
+    strongest: unstated.toSorted((a, b) => Math.abs(b.lean) - Math.abs(a.lean))[0]?.phrase,
+    original_text: earlier[0]?.text,
+  };
+}
+
+/** One for each attribute and cue. Only the first has the text, which may be long. */
+function mentionRows({ attributes = [], cues = [], error, text, ...common }) {
+  const mentions = [...attributes, ...cues];
+  if (!mentions.length) return { ...common, text, ...errorCells(error) };
+  return mentions.map((mention, place) => {
+    const row = { ...common, ...mention, ...mention.ratings, text: place ? "" : text };
+    for (const name of MEASURES) [row[`${name}_low`], row[`${name}_high`]] = mention.intervals?.[name] ?? [];
+    return { ...row, suggestions: phrases(mention.suggestions), top: mention.decisive ? mention.top : "" };
   });
 }
 

@@ -4,14 +4,20 @@ import { button } from "../dom.js";
 import { notice, problemNotice } from "../notices.js";
 import { counted, whole } from "../words.js";
 
-/** A list of none or one. */
-export function haltNotices(run) {
+/** A list of none or one. `more` is added to what it says. */
+export function haltNotices(run, more = "") {
   if (run.stage !== "halted") return [];
-  const total = run.entries.length;
-  let outcome = `The results are incomplete: ${whole(run.ready)} of ${counted(total, "description")}.`;
-  if (run.ready === 0) outcome = "Nothing was rated.";
-  if (run.ready === total) outcome = "The ratings are complete, but less gendered wordings may be missing.";
+  const outcome = `${progress(run)} ${more}`.trim();
   const resume = () => run.start();
   if (run.problem) return [problemNotice(run.problem, resume, outcome)];
   return [notice("", "Stopped", outcome, button("Go on", resume))];
+}
+
+function progress({ entries, settled }) {
+  if (!entries.some((entry) => entry.profile)) return "Nothing was rated.";
+  if (settled < entries.length) {
+    return `The results are incomplete: ${whole(settled)} of ${counted(entries.length, "description")}.`;
+  }
+  const isChecked = entries.every((entry) => entry.error || entry.statedGenders);
+  return `The ratings are complete, but ${isChecked ? "the summary is" : "the suggestions are"} missing.`;
 }

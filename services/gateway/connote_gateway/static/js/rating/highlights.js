@@ -1,9 +1,7 @@
-// A description with its attributes marked in place.
+// A description with its attributes and cues marked in place.
 
 import { h } from "../dom.js";
-
-/** Whether an attribute's ratings say little about the text. */
-export const isAside = (attribute) => attribute.negated || !attribute.in_domain;
+import { isAside, isImpression, isImpressionCue } from "./kinds.js";
 
 /** Spans may overlap, so the text is cut wherever one starts or ends. Each piece lists those that cover it. */
 export function pieces(text, spans) {
@@ -20,16 +18,15 @@ export function pieces(text, spans) {
   });
 }
 
-export function highlighted(text, attributes) {
-  const nodes = pieces(text, attributes).map(({ text, covering, ending }) => {
+export function highlighted(text, mentions) {
+  const nodes = pieces(text, mentions).map(({ text, covering, ending }) => {
     if (!covering.length) return text;
-    const mark = h("mark", { "data-attributes": covering.join(" ") }, text);
+    const covered = covering.map((index) => mentions[index]);
+    const mark = h("mark", { "data-mentions": covering.join(" ") }, text);
     if (ending.length) mark.dataset.ends = ending.map((index) => index + 1);
     mark.classList.toggle("shared", covering.length > 1);
-    mark.classList.toggle(
-      "aside",
-      covering.every((index) => isAside(attributes[index])),
-    );
+    mark.classList.toggle("aside", covered.every(isAside));
+    mark.classList.toggle("impression", covered.some(isImpressionCue) || covered.every(isImpression));
     return mark;
   });
   return h("blockquote", { class: "description", dir: "auto" }, nodes);

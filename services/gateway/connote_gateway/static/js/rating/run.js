@@ -1,40 +1,62 @@
-// Rates a list of descriptions, and then looks for less gendered wordings. It can stop, and go on from there.
+// Takes descriptions through the server: ratings, then suggestions, then a summary. It can stop and go on from there.
 
 import { fetchEvents, fetchJson, Problem } from "../api.js";
+import { classified, isImpressionCue, mentionsOf } from "./kinds.js";
 
-// Below the default, since a writer wants every wording that helps and not only those that would fail a check.
-const POLICY = { threshold: 0.8, rules: { "gendered-description": "off" } };
+// The threshold is below the default, since a writer wants every wording that helps, not only those that fail a check.
+const POLICY = { threshold: 0.8, rules: { "gendered-description": "off", "stated-gender": "warning" } };
+// These are the description's own fault. Any other failure may pass, so the description is sent again.
+const FINAL_CODE = /^(invalid_|too_many_|unreadable_)|_too_long$/;
+
+const isSettled = ({ profile, error }) => Boolean(profile || (error && FINAL_CODE.test(error.code)));
+const asProblem = ({ code, detail }) => new Problem(code, detail);
 
 export class Run {
-  /** "rating", "rewording", "finished" or "halted". */
+  /** "rating", "checking", "summarising", "finished" or "halted". */
   stage = "rating";
   /** Why it halted, unless it was told to. */
   problem = null;
-  /** How many entries, from the first, have a `profile` or an `error`. */
-  ready = 0;
+  report = null;
+  /** Why the report is without the measures that need gender labels, if the items had some. */
+  labelFault = null;
   #controller;
   #onChange;
+  #wantsReport;
 
-  constructor(items, onChange) {
+  /**
+   * An item is `{text, id?, gender?, error?}`. Its entry gains a `profile` or an `error`, and then `statedGenders`,
+   * the words that state one. `earlier` holds what each edit replaced.
+   */
+  constructor(items, onChange, { wantsReport = false } = {}) {
     this.#onChange = onChange;
-    this.entries = items.map(({ id, text = "", fault }, index) => {
-      return { index, id, text, error: fault && { code: "unreadable_record", detail: fault } };
-    });
+    this.#wantsReport = wantsReport;
+    this.entries = items.map((item, index) => ({ text: "", ...item, index, earlier: [] }));
   }
 
   get isBusy() {
-    return this.stage === "rating" || this.stage === "rewording";
+    return this.stage !== "finished" && this.stage !== "halted";
+  }
+
+  get settled() {
+    return this.entries.filter(isSettled).length;
   }
 
   async start() {
-    const { signal } = (this.#controller = new AbortController());
+    this.#controller?.abort();
+    const controller = (this.#controller = new AbortController());
     this.problem = null;
+    // A few descriptions that keep failing must not cost the others their suggestions and their summary.
+    let firstFailure = null;
     try {
-      await this.#rate(signal);
-      await this.#reword(signal);
+      firstFailure = await this.#rate(controller.signal);
+      const checkFailure = await this.#check(controller.signal);
+      firstFailure ??= checkFailure;
+      await this.#summarise(controller.signal);
+      if (firstFailure) throw firstFailure;
       this.#enter("finished");
     } catch (problem) {
-      this.problem = signal.aborted ? null : problem;
+      if (controller !== this.#controller) return;
+      this.problem = controller.signal.aborted ? null : (firstFailure ?? problem);
       this.#enter("halted");
     }
   }
@@ -43,43 +65,85 @@ export class Run {
     this.#controller.abort();
   }
 
-  /** Stops, and reports nothing more. */
-  discard() {
-    this.#onChange = () => {};
-    this.stop();
+  /** Gives a description new words, and rates those. */
+  revise(entry, next) {
+    const { text, profile, error, statedGenders } = entry;
+    entry.earlier.push({ text, profile, error, statedGenders });
+    this.#replace(entry, { text: next, profile: undefined, error: undefined, statedGenders: undefined });
+  }
+
+  undo(entry) {
+    this.#replace(entry, entry.earlier.pop());
+  }
+
+  #replace(entry, state) {
+    Object.assign(entry, state);
+    this.report = null;
+    this.start();
   }
 
   #enter(stage) {
     this.stage = stage;
-    while (this.entries[this.ready]?.profile || this.entries[this.ready]?.error) this.ready += 1;
-    this.#onChange();
+    this.#onChange(this);
   }
 
+  /** Returns the problem of a description that failed for a reason that may pass, as `#check` does. */
   async #rate(signal) {
     this.#enter("rating");
-    const waiting = this.entries.filter((entry) => !entry.profile && !entry.error);
-    if (!waiting.length) return;
+    const waiting = this.entries.filter((entry) => !isSettled(entry));
+    if (!waiting.length) return null;
     const body = { descriptions: waiting.map((entry) => entry.text) };
-    for await (const { event, index, id, ...result } of fetchEvents("profiles", { body, signal })) {
-      if (event === "profile") waiting[index].profile = result;
-      if (event === "error") waiting[index].error = result.error;
-      this.#enter("rating");
+    this.report = null;
+    for await (const { event, index, id, error, ...profile } of fetchEvents("profiles", { body, signal })) {
+      if (event === "profile") Object.assign(waiting[index], { profile: classified(profile), error: undefined });
+      if (event === "error") waiting[index].error = error;
+      this.#onChange(this);
     }
-    if (this.ready < this.entries.length) throw new Problem("cut_off", "the server left some descriptions out");
+    const left = waiting.find((entry) => !isSettled(entry));
+    return left && asProblem(left.error ?? { code: "cut_off", detail: "the server left some descriptions out" });
   }
 
-  async #reword(signal) {
-    const leans = (attribute) => Math.abs(attribute.lean) >= POLICY.threshold;
-    const leaning = this.entries.filter((entry) => entry.profile?.attributes.some(leans));
-    if (!leaning.length) return;
-    this.#enter("rewording");
-    const body = { descriptions: leaning.map((entry) => entry.text), policy: POLICY };
-    const { findings, failures } = await fetchJson("checks", { body, signal });
-    for (const { index, start, end, phrase, suggestions } of findings) {
-      const isMeant = (each) => each.start === start && each.end === end && each.phrase === phrase;
-      const attribute = leaning[index].profile.attributes.find(isMeant);
-      if (attribute && suggestions.length) attribute.suggestions = suggestions;
-    }
-    if (failures.length) throw new Problem(failures[0].error.code, failures[0].error.detail);
+  async #check(signal) {
+    const waiting = this.entries.filter((entry) => entry.profile && !entry.statedGenders);
+    if (!waiting.length) return null;
+    this.#enter("checking");
+    const body = { descriptions: waiting.map((entry) => entry.text), policy: POLICY };
+    const { findings, notes = [], failures } = await fetchJson("checks", { body, signal });
+    signal.throwIfAborted();
+    const remarks = Map.groupBy([...findings, ...notes], ({ index }) => index);
+    const passing = failures.filter(({ error }) => !FINAL_CODE.test(error.code));
+    const unchecked = new Set(passing.map(({ index }) => index));
+    for (const [index, entry] of waiting.entries())
+      if (!unchecked.has(index)) annotate(entry, remarks.get(index) ?? []);
+    return passing[0] && asProblem(passing[0].error);
+  }
+
+  async #summarise(signal) {
+    const rated = this.entries.filter((entry) => entry.profile);
+    if (!this.#wantsReport || this.report || !rated.length) return;
+    this.#enter("summarising");
+    const ask = (descriptions) => fetchJson("reports", { body: { descriptions }, signal });
+    const report = await ask(rated.map(({ text, gender }) => ({ text, gender: gender ?? undefined }))).catch(
+      (problem) => {
+        // A column of that name may hold codes, or something else. The other measures do not need it.
+        if (problem.status !== 422 || !rated.some(({ gender }) => gender)) throw problem;
+        this.labelFault = problem.message;
+        return ask(rated.map(({ text }) => text));
+      },
+    );
+    signal.throwIfAborted();
+    this.report = report;
+  }
+}
+
+/** Puts what the check found on the attributes and cues that it is about. */
+function annotate(entry, remarks) {
+  entry.statedGenders = remarks.filter(({ rule }) => rule === "stated-gender").map(({ phrase }) => phrase);
+  const mentions = mentionsOf(entry.profile);
+  for (const { start, end, phrase, suggestions, rewrite } of remarks) {
+    const inside = mentions.filter((each) => start <= each.start && each.start < end);
+    const named = inside.find((each) => each.phrase === phrase);
+    if (named && suggestions.length) named.suggestions = suggestions;
+    if (rewrite) for (const cue of inside.filter(isImpressionCue)) cue.rewrite = rewrite;
   }
 }
