@@ -1,7 +1,8 @@
 """Joins the items of concurrent requests into one call to a service, since a call costs far more than an item.
 
-Requests that are ready in the same turn of the event loop are joined. So there is no timer, nothing waits for an
-earlier call to end, and the busier the gateway is, the larger its calls become.
+A call stays open to more requests for a few turns of the event loop. An idle loop takes microseconds over those, and a
+busy one spends them on other requests. So there is no timer, nothing waits for an earlier call to end, and the busier
+the gateway is, the larger its calls become.
 """
 
 import asyncio
@@ -21,7 +22,9 @@ from connote_core.types import Appearance, Failure, Mention, ModelInfo, Predicti
 _InputT = TypeVar("_InputT")
 _OutputT = TypeVar("_OutputT")
 
-_MOST_REQUESTS = 64
+_TURNS_OPEN = 16
+_LONGEST_OPEN_SECONDS = 0.02
+_MOST_REQUESTS = 32
 _MOST_ITEMS = 256
 _MOST_CHARACTERS = 8_000
 # A call is slow when it has taken this long, and also this many times as long as is usual. If every call were split
@@ -44,6 +47,7 @@ class _Batch(Generic[_InputT, _OutputT]):
     members: list[_Member[_InputT, _OutputT]] = field(default_factory=list)
     items: int = 0
     characters: int = 0
+    opened: float = field(default_factory=time.monotonic)
     call: asyncio.Task[None] | None = None
 
 
@@ -83,14 +87,17 @@ class Joiner(Generic[_InputT, _OutputT]):
             or batch.characters + characters > _MOST_CHARACTERS
         ):
             batch = self._forming[caller] = _Batch()
-            asyncio.get_running_loop().call_soon(self._start, caller, batch, context=Context())
+            asyncio.get_running_loop().call_soon(self._start, caller, batch, _TURNS_OPEN, context=Context())
         batch.members.append(member)
         batch.items += len(member.inputs)
         batch.characters += characters
         return batch
 
-    def _start(self, caller: str, batch: _Batch[_InputT, _OutputT]) -> None:
+    def _start(self, caller: str, batch: _Batch[_InputT, _OutputT], turns_left: int) -> None:
         if self._forming.get(caller) is batch:
+            if turns_left and time.monotonic() - batch.opened < _LONGEST_OPEN_SECONDS:
+                asyncio.get_running_loop().call_soon(self._start, caller, batch, turns_left - 1)
+                return
             del self._forming[caller]
         batch.members = [member for member in batch.members if not member.outputs.done()]
         if len(batch.members) > 1:

@@ -4,11 +4,13 @@ import json
 import logging
 import os
 import sys
+import time
 import traceback
 from contextlib import suppress
 from datetime import UTC, datetime
 from logging.handlers import QueueHandler, QueueListener
 from queue import Full, Queue
+from typing import cast
 
 from connote_core.request_context import current_request
 
@@ -21,6 +23,8 @@ _OWN_PACKAGES = (
     "connote_predictor",
 )
 _MOST_LINES_HELD = 10_000
+_MOST_BYTES_A_WRITE = 2**16
+_REST_SECONDS = 0.02
 _FLUSH_SECONDS = 1
 
 
@@ -43,7 +47,7 @@ class LogHandler(QueueHandler):
         _Writer(self._lines).start()
 
     def format(self, record: logging.LogRecord) -> str:
-        time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
+        when = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         level, message = record.levelname.lower(), record.getMessage().strip()
         fields = dict(getattr(record, "fields", {}))
         if request_id := current_request().request_id:
@@ -51,8 +55,8 @@ class LogHandler(QueueHandler):
         if record.exc_info and record.exc_info[1]:
             fields |= _without_its_message(record.exc_info[1])
         if self._as_json:
-            return json.dumps({"time": time, "level": level, "service": self._service, "message": message, **fields})
-        return " ".join([time, level.upper(), message, *(f"{name}={value}" for name, value in fields.items())])
+            return json.dumps({"time": when, "level": level, "service": self._service, "message": message, **fields})
+        return " ".join([when, level.upper(), message, *(f"{name}={value}" for name, value in fields.items())])
 
     def enqueue(self, record: logging.LogRecord) -> None:
         with suppress(Full):
@@ -65,12 +69,19 @@ class LogHandler(QueueHandler):
 
 
 class _Writer(QueueListener):
+    """Writes all the lines that have queued at once, and then rests, since waking for each would slow the server."""
+
+    _unwritten = b""
+
     def handle(self, record: logging.LogRecord) -> None:
-        """Takes no lock, as a `StreamHandler` would, that the interpreter needs in order to exit."""
-        unwritten = f"{record.msg}\n".encode(errors="replace")
-        with suppress(OSError):
-            while unwritten:
-                unwritten = unwritten[os.write(sys.stderr.fileno(), unwritten) :]
+        self._unwritten += f"{record.msg}\n".encode(errors="replace")
+        if len(self._unwritten) > _MOST_BYTES_A_WRITE or cast("Queue[object]", self.queue).empty():
+            # A `StreamHandler` that was stuck here would hold a lock that the interpreter needs in order to exit.
+            with suppress(OSError):
+                while self._unwritten:
+                    self._unwritten = self._unwritten[os.write(sys.stderr.fileno(), self._unwritten) :]
+            self._unwritten = b""
+            time.sleep(_REST_SECONDS)
 
 
 def _without_its_message(error: BaseException) -> dict[str, object]:
