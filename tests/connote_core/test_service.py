@@ -14,6 +14,7 @@ from fastapi import Request
 from hypothesis import given
 from hypothesis import strategies as st
 
+from connote.servers.process.logs import LogHandler
 from connote_core.errors import OverloadedError
 from connote_core.service.app import Service, create_service
 from connote_core.service.json_body import count_values
@@ -22,7 +23,6 @@ from connote_core.service.loader import Loader
 from connote_core.service.middleware import body_limit, capacity
 from connote_core.service.replies import unless_caller_leaves
 from connote_core.service.streams import EventStreamResponse
-from connote_core.service.telemetry.logs import LogHandler
 from connote_core.types import Limits
 from tests.support.fakes import until
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from connote_core.errors import OverloadedError, UnavailableError
 from connote_core.request_context import begin_request, current_request
 from connote_core.types import ModelInfo
-from connote_gateway import joining
-from connote_gateway.joining import JoiningExtractor, JoiningPredictor
+from connote_gateway.clients import joining
+from connote_gateway.clients.joining import JoiningExtractor, JoiningPredictor
 from tests.support.fakes import until
 
 pytestmark = pytest.mark.anyio

@@ -164,7 +164,13 @@ def test_probes_and_info(http):
     assert http.get("/healthz").json() == http.get("/readyz").json() == {"status": "ok"}
     assert http.get("/v1/info").json() == {
         "version": connote.__version__,
-        "model": {"name": "lite-1", "backend": "lite", "calibrated": True, "human_rated_phrases": 126},
+        "model": {
+            "name": "lite-1",
+            "backend": "lite",
+            "calibrated": True,
+            "human_rated_phrases": 126,
+            "cue_model": "cues-1",
+        },
         "limits": {
             "max_body_bytes": 8 * 2**20,
             "max_items": 10_000,

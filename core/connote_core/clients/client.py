@@ -31,7 +31,7 @@ class AsyncClient(Engine):
     503 and 504 are retried up to `retries` times, honouring `Retry-After`; after that, a `RemoteError` is raised.
     """
 
-    _connection_type = Connection
+    _connection_type: Callable[..., Connection] = Connection
 
     def __init__(
         self,

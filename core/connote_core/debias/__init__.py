@@ -1,1 +1,1 @@
-"""Debiasing's wire types, routes and client, which the gateway and the debias service share."""
+"""Debiasing's wire types and routes, which the gateway and the debias service share."""

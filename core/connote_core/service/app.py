@@ -13,7 +13,6 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, Pro
 
 from connote_core import wire
 from connote_core.service.authentication import Authenticator
-from connote_core.service.deadlines import Timeouts
 from connote_core.service.json_body import BoundedJsonRoute
 from connote_core.service.lifecycle import Lifecycle, ShuttingDownError
 from connote_core.service.loader import Loader
@@ -21,7 +20,6 @@ from connote_core.service.middleware.admission import API_PREFIX, AdmissionMiddl
 from connote_core.service.middleware.body_limit import BodyLimitMiddleware
 from connote_core.service.middleware.capacity import Capacity
 from connote_core.service.middleware.hosts import HostMiddleware
-from connote_core.service.middleware.shedding import Shedder
 from connote_core.service.problems import documented_problems, install_problem_handlers
 from connote_core.service.routes.docs import add_docs_routes
 from connote_core.service.telemetry.middleware import RequestMetrics, TelemetryMiddleware
@@ -48,7 +46,7 @@ class Service:
     limits: Limits = field(default_factory=Limits)
     authenticator: Authenticator | None = None
     max_requests: int = 1_024
-    timeouts: Timeouts = field(default_factory=Timeouts)
+    upload_seconds: float = 60
     cors_origins: Sequence[str] = ()
     allowed_hosts: Sequence[str] | None = None
     """The names that it answers to beside its own. With None, it answers to any."""
@@ -90,7 +88,7 @@ def create_service(
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.lifecycle, app.state.limits, app.state.timeouts = service.lifecycle, service.limits, service.timeouts
+    app.state.service, app.state.lifecycle = service, service.lifecycle
     app.router.route_class = BoundedJsonRoute
     install_problem_handlers(app)
     _add_middleware(app, service)
@@ -123,8 +121,8 @@ def _add_middleware(app: FastAPI, service: Service) -> None:
     capacity = Capacity(
         service.max_requests, max_bytes, shared=bool(authenticator and authenticator.has_several_callers)
     )
-    app.state.shedder = Shedder(capacity, authenticator, service.lifecycle, metrics)
-    app.add_middleware(BodyLimitMiddleware, max_bytes, service.timeouts.upload, capacity)
+    app.state.capacity, app.state.metrics = capacity, metrics
+    app.add_middleware(BodyLimitMiddleware, max_bytes, service.upload_seconds, capacity)
     app.add_middleware(AdmissionMiddleware, authenticator, service.lifecycle, capacity)
     if service.cors_origins:
         app.add_middleware(

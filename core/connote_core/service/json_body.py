@@ -30,7 +30,7 @@ class BoundedJsonRoute(APIRoute):
 
 class _BoundedJsonRequest(Request):
     async def json(self) -> Any:
-        body, limit = await self.body(), max(_MOST_VALUES, _VALUES_AN_ITEM * self.app.state.limits.max_items)
+        body, limit = await self.body(), max(_MOST_VALUES, _VALUES_AN_ITEM * self.app.state.service.limits.max_items)
         text = body.decode(json.detect_encoding(body), "surrogatepass")
         if (values := count_values(text, limit)) > limit:
             raise RefusalError(422, "invalid_request", f"the body has over {limit:,} JSON values")

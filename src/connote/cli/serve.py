@@ -38,13 +38,13 @@ def serve(
         )
 
     from connote.servers import build_server
-    from connote_core.service.server import run_server
-    from connote_core.service.telemetry.logs import start_logging
+    from connote.servers.process.logs import start_logging
+    from connote.servers.process.server import run_server
 
     as_json = settings.log_format == "json" or (settings.log_format == "auto" and not sys.stderr.isatty())
     start_logging(service, level=settings.log_level, as_json=as_json)
     try:
-        run_server(*build_server(service, settings), settings.host, settings.port)
+        run_server(*build_server(service, settings), settings)
     except ConnoteError as error:
         _log.error("%s", error.detail)
         raise Exit(COULD_NOT_FINISH) from error

@@ -8,16 +8,16 @@ from prometheus_client import Gauge
 
 from connote.settings import Settings, revealed
 from connote.wiring import build_extractor, build_predictor
-from connote_core.clients.remote import RemoteExtractor, RemotePredictor
-from connote_core.clients.upstream import Upstream
 from connote_core.extras import needs_extra
 from connote_core.profiling.profiler import Profiler
 from connote_core.protocols import Extractor, Predictor
 from connote_core.service.app import Service
 from connote_core.service.authentication import Authenticator, ServiceToken
-from connote_core.service.deadlines import Timeouts
 from connote_core.service.lifecycle import Lifecycle
 from connote_core.service.optional_redis import OptionalRedis
+from connote_gateway.clients.joining import JoiningExtractor, JoiningPredictor
+from connote_gateway.clients.remote import RemoteExtractor, RemotePredictor
+from connote_gateway.clients.upstream import Upstream
 
 # Its thread holds the interpreter this long each time that the event loop lets go of it. Python's own is 0.005.
 _SWITCH_SECONDS = 0.0005
@@ -39,9 +39,7 @@ class Components:
             limits=settings.limits,
             authenticator=ServiceToken(revealed(settings.service_token)),
             max_requests=settings.max_requests,
-            timeouts=Timeouts(
-                settings.header_timeout_seconds, settings.upload_timeout_seconds, settings.send_timeout_seconds
-            ),
+            upload_seconds=settings.upload_timeout_seconds,
             allowed_hosts=_allowed_hosts(name, settings),
             lifecycle=Lifecycle(delay_seconds=settings.shutdown_delay_seconds, drain_seconds=settings.drain_seconds),
         )
@@ -69,8 +67,6 @@ class Components:
 
     def profiler(self) -> Profiler:
         """Each half is a service if it has a URL, and otherwise runs in this process."""
-        from connote_gateway.joining import JoiningExtractor, JoiningPredictor
-
         extractor: Extractor
         if url := self.settings.extractor_url:
             extractor = RemoteExtractor(self.upstream("extractor", url))

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 from fastapi import FastAPI
 
+from connote.servers.background import BackgroundTask, run_in_background
 from connote.servers.components import Components
 from connote.settings import revealed
-from connote_core.debias.client import RemoteDebias
 from connote_core.debias.routes import DebiasRoutes
 from connote_core.errors import UnavailableError
 from connote_core.profiling.engine import Engine
-from connote_core.service.background import BackgroundTask, run_in_background
 from connote_core.service.loader import Loader
 from connote_debias.service.schemas import SCHEMAS
+from connote_gateway.clients.debias import RemoteDebias
 
 if TYPE_CHECKING:
     from connote_debias.jobs.storage import Storage

@@ -1,1 +1,1 @@
-"""A server's logs, metrics and traces."""
+"""The metrics, log line and trace of each request."""

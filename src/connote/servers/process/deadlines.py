@@ -2,7 +2,6 @@
 
 import math
 import time
-from typing import NamedTuple
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
@@ -10,18 +9,10 @@ _MOST_HEADER_BYTES = 2**16
 _MOST_PIPELINED = 64
 
 
-class Timeouts(NamedTuple):
-    """Seconds for a request's headers, for its whole body, and for a caller to take more of a reply."""
-
-    header: float = 20
-    upload: float = 60
-    send: float = 60
-
-
 class DeadlineProtocol(HttpToolsProtocol):
     """The server calls `enforce` on each connection about once a second, which spares each request its timers."""
 
-    timeouts = Timeouts()
+    header_seconds = send_seconds = math.inf
     _unparsed = _unsent = 0
     _in_headers = False
     _read_by: float | None = None
@@ -29,11 +20,11 @@ class DeadlineProtocol(HttpToolsProtocol):
 
     def enforce(self, now: float) -> None:
         if self._read_by is None:
-            self._read_by = now + self.timeouts.header
+            self._read_by = now + self.header_seconds
         if (unsent := self.transport.get_write_buffer_size()) != self._unsent:
             self._unsent, self._sending_since = unsent, now
         if unsent:
-            if now - self._sending_since > self.timeouts.send:
+            if now - self._sending_since > self.send_seconds:
                 self.transport.abort()
         elif now > self._read_by and (not self.cycle or self.cycle.response_complete):
             self.transport.close()
@@ -51,7 +42,7 @@ class DeadlineProtocol(HttpToolsProtocol):
             self.send_400_response(f"The headers are over the limit of {_MOST_HEADER_BYTES} bytes.")
 
     def on_message_begin(self) -> None:
-        self._in_headers, self._read_by = True, time.monotonic() + self.timeouts.header
+        self._in_headers, self._read_by = True, time.monotonic() + self.header_seconds
         super().on_message_begin()
 
     def on_headers_complete(self) -> None:
@@ -64,5 +55,5 @@ class DeadlineProtocol(HttpToolsProtocol):
 
     def on_response_complete(self) -> None:
         # Any byte stops uvicorn's own timer, such as one more of a body that has been refused.
-        self._read_by = time.monotonic() + (self.timeouts.header if self._in_headers else self.timeout_keep_alive)
+        self._read_by = time.monotonic() + (self.header_seconds if self._in_headers else self.timeout_keep_alive)
         super().on_response_complete()

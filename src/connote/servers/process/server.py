@@ -14,11 +14,12 @@ from typing import Any, cast
 import uvicorn
 from fastapi import FastAPI
 
+from connote.servers.process.deadlines import DeadlineProtocol
+from connote.servers.process.shedding import shedding_protocol
+from connote.settings import Settings
 from connote_core.errors import InputError
-from connote_core.service.deadlines import DeadlineProtocol
 from connote_core.service.lifecycle import Lifecycle
 from connote_core.service.loader import Loader
-from connote_core.service.middleware.shedding import shedding_protocol
 
 _BACKLOG = 2048
 _EXIT_STATUSES = {type(None): 0, KeyboardInterrupt: 130}
@@ -33,9 +34,9 @@ _log = logging.getLogger(__name__)
 
 
 class _DrainingServer(uvicorn.Server):
-    def __init__(self, app: FastAPI) -> None:
-        protocol = shedding_protocol(app.state.shedder)
-        protocol.timeouts = app.state.timeouts
+    def __init__(self, app: FastAPI, settings: Settings) -> None:
+        protocol = shedding_protocol(app)
+        protocol.header_seconds, protocol.send_seconds = settings.header_timeout_seconds, settings.send_timeout_seconds
         super().__init__(
             uvicorn.Config(
                 app,
@@ -62,9 +63,9 @@ class _DrainingServer(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def run_server(app: FastAPI, loader: Loader[object], host: str, port: int) -> None:
-    """Raises whatever stopped the model from loading."""
-    server = _DrainingServer(app)
+def run_server(app: FastAPI, loader: Loader[object], settings: Settings) -> None:
+    """Serve until told to stop. Raises whatever stopped the model from loading."""
+    server, host, port = _DrainingServer(app, settings), settings.host, settings.port
     _tune_the_process()
     # uvicorn raises the signal again when it has stopped. With this in place, the exit status is then 0.
     signal.signal(signal.SIGTERM, lambda *_: setattr(server, "should_exit", True))

@@ -7,14 +7,14 @@ from contextlib import aclosing, asynccontextmanager, closing, suppress
 import httpx
 import pytest
 
-from connote_core.clients import connection_pool
 from connote_core.clients.connection import Connection
-from connote_core.clients.remote import RemotePredictor
-from connote_core.clients.upstream import Upstream
 from connote_core.errors import OverloadedError, UnavailableError, UnreachableError
 from connote_core.profiling.profiler import Scoring
 from connote_core.service.routes import examples
 from connote_core.types import Limits
+from connote_gateway.clients import connection_pool
+from connote_gateway.clients.remote import RemotePredictor
+from connote_gateway.clients.upstream import Upstream
 from tests.support.fakes import until
 from tests.support.processes import scripted_server
 

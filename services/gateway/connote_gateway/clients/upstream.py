@@ -15,11 +15,11 @@ from pydantic import ValidationError
 
 from connote_core import wire
 from connote_core.clients.connection import bearer, client_for, describe, parsed_url, retry_after
-from connote_core.clients.connection_pool import ConnectionPool
 from connote_core.clients.retries import RetryPolicy
 from connote_core.debias.protocol import REPEAT_SECONDS
 from connote_core.errors import ConnoteError, OverloadedError, ResponseError, UnavailableError
 from connote_core.request_context import current_request
+from connote_gateway.clients.connection_pool import ConnectionPool
 
 _RETRIES = 2
 _FIRST_PAUSE_SECONDS = 0.03

@@ -12,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from uvicorn.server import ServerState
 
+from connote.servers.process.shedding import shedding_protocol
 from connote_core.service.app import Service, create_service
 from connote_core.service.loader import Loader
 from connote_core.service.middleware import capacity
-from connote_core.service.middleware.shedding import shedding_protocol
 from tests.support.fakes import until
 
 pytestmark = pytest.mark.anyio
@@ -79,7 +79,7 @@ class Flooded:
         self.bodies, self.release = [], asyncio.Event()
         app = create_service("test", self.service, Loader(object))
         app.post("/v1/a")(self.act)
-        self._protocol = shedding_protocol(app.state.shedder)
+        self._protocol = shedding_protocol(app)
         self._config, self.state = uvicorn.Config(app, log_config=None, ws="none"), ServerState()
         self.state.default_headers = [(b"server", b"test")]
 

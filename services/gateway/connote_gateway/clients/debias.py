@@ -8,10 +8,10 @@ from urllib.parse import quote
 from pydantic import ValidationError
 
 from connote_core.clients.events import END_OF_CHAT, event_data
-from connote_core.clients.upstream import Upstream
 from connote_core.debias.protocol import ChatModelList, ChatRequest, DebiasOptions, DebiasSchemas, Job, JobList
 from connote_core.errors import ConnoteError, StreamCutOffError
 from connote_core.types import Record
+from connote_gateway.clients.upstream import Upstream
 
 _RecordT = TypeVar("_RecordT", bound=Record)
 

@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from connote_core import wire
 from connote_core.clients.request_splitting import in_parts_that_fit
-from connote_core.clients.upstream import Upstream
 from connote_core.types import Appearance, FailedItem, Failure, ModelInfo, Prediction, Record, Score, ServerInfo
+from connote_gateway.clients.upstream import Upstream
 
 _T = TypeVar("_T")
 _InputT = TypeVar("_InputT")

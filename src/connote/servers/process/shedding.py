@@ -4,11 +4,12 @@ A refusal by `AdmissionMiddleware` costs a task and the outer middleware, and a 
 whole core with those alone. This gives the same answer, and leaves every unusual request to that middleware.
 """
 
+from fastapi import FastAPI
 from starlette.datastructures import Headers
 
+from connote.servers.process.deadlines import DeadlineProtocol
 from connote_core.request_context import ANONYMOUS
 from connote_core.service.authentication import Authenticator
-from connote_core.service.deadlines import DeadlineProtocol
 from connote_core.service.lifecycle import Lifecycle
 from connote_core.service.middleware.admission import API_PREFIX, server_is_full
 from connote_core.service.middleware.capacity import Capacity
@@ -19,14 +20,12 @@ RawHeaders = list[tuple[bytes, bytes]]
 _STATUS_LINE = b"HTTP/1.1 429 Too Many Requests\r\n"
 
 
-class Shedder:
-    def __init__(
-        self, capacity: Capacity, authenticator: Authenticator | None, lifecycle: Lifecycle, metrics: RequestMetrics
-    ) -> None:
-        self.capacity = capacity
-        self._authenticator = authenticator
-        self._lifecycle = lifecycle
-        self._metrics = metrics
+class _Shedder:
+    def __init__(self, app: FastAPI) -> None:
+        self.capacity: Capacity = app.state.capacity
+        self._authenticator: Authenticator | None = app.state.service.authenticator
+        self._lifecycle: Lifecycle = app.state.lifecycle
+        self._metrics: RequestMetrics = app.state.metrics
         full = server_is_full()
         self._ending = _lines(full.raw_headers) + b"\r\n" + full.body
 
@@ -46,7 +45,9 @@ class Shedder:
         return _STATUS_LINE + _lines([*own_headers, (REQUEST_ID_HEADER, identity)]) + self._ending
 
 
-def shedding_protocol(shedder: Shedder) -> type[DeadlineProtocol]:
+def shedding_protocol(app: FastAPI) -> type[DeadlineProtocol]:
+    shedder = _Shedder(app)
+
     class Shedding(DeadlineProtocol):
         def on_headers_complete(self) -> None:
             if (
