@@ -114,7 +114,7 @@ def test_the_images_that_got_most_worse(compared):
     old = {"same": "A person.", "bad": "A person in a coat.", "worst": "A person with a beard, in a coat."}
     new = {"same": "A person.", "bad": "An elegant person in a coat.", "worst": "A man in a coat."}
     worst, bad = compared(old, new).worst
-    assert (worst.id, worst.reasons) == ("worst", ["states a gender", "loses a fact (beard)"])
+    assert (worst.id, worst.reasons) == ("worst", ["states a gender", "no longer mentions: beard"])
     marked = [each.text[mark.start : mark.end] for each in (worst.old, worst.new, bad.new) for mark in each.marks]
     assert marked == ["a beard", "man", "elegant"]
 

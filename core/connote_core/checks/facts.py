@@ -39,5 +39,5 @@ def features_named(text: str) -> set[str]:
 
 
 def _as_feature(noun: str) -> str:
-    singular = _PLURAL.sub("", noun)
-    return word_groups("same_feature").get(singular, singular)
+    features, singular = word_groups("same_feature"), _PLURAL.sub("", noun)
+    return features.get(noun) or features.get(singular, singular)

@@ -163,7 +163,7 @@ class Pair:
         if self.mentions_person == (True, False):
             yield 2, "no longer mentions a person"
         if len(self.lost) > len(self.gained):
-            yield len(self.lost) - len(self.gained), f"loses a fact ({', '.join(dict.fromkeys(self.lost))})"
+            yield len(self.lost) - len(self.gained), f"no longer mentions: {', '.join(dict.fromkeys(self.lost))}"
         for was, now in self.like_for_like:
             if now.size - was.size >= _LEAST_REWORDING:
                 yield 1, f'rewords "{was.phrase}" as "{now.phrase}", which leans more'
