@@ -1,10 +1,12 @@
 """The pre-commit hook and the GitHub Action, run with the Connote that is already installed."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import yaml
 
 ROOT = Path(__file__).parent.parent
@@ -45,13 +47,33 @@ def test_the_hook_under_pre_commit(tmp_path):
     assert run([*pre_commit, "run"], site, **home).returncode == 1
 
 
-def test_the_actions_check_step(tmp_path):
+def run_the_action(folder, **inputs):
     step = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][-1]
-    (tmp_path / "temp").mkdir()
-    (tmp_path / "temp" / "connote").symlink_to(BIN.parent)
+    (folder / "temp").mkdir()
+    (folder / "temp" / "connote").symlink_to(BIN.parent)
+    runner = {"RUNNER_TEMP": str(folder / "temp"), "RUNNER_OS": "Linux", "GITHUB_STEP_SUMMARY": "summary.md"}
+    return run(
+        ["bash", "-eo", "pipefail", "-c", step["run"]], folder, **dict.fromkeys(step["env"], "") | runner | inputs
+    )
+
+
+def test_the_actions_check_step(tmp_path):
     for name in ("a b.md", "$(exit).md", "unnamed.md"):
         (tmp_path / name).write_text(IMAGE)
-    variables = {**dict.fromkeys(step["env"], ""), "RUNNER_TEMP": str(tmp_path / "temp"), "RUNNER_OS": "Linux"}
-    variables |= {"PATHS": '"a b.md"\n$(exit).md', "FAIL_ON": "warning", "ARGS": "--threshold 2"}
-    done = run(["bash", "-eo", "pipefail", "-c", step["run"]], tmp_path, **variables)
+    done = run_the_action(tmp_path, PATHS='"a b.md"\n$(exit).md', FAIL_ON="warning", ARGS="--threshold 2")
     assert (done.returncode, done.stdout.count("::warning file=")) == (1, 2), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "paths", "arguments", "status", "heading"),
+    [
+        ("report", "before.jsonl", "--max avoidable=5%", 1, "Failed: avoidable is"),
+        ("compare", "before.jsonl after.jsonl", "", 0, "No regression. The new run improved"),
+        ("compare", "after.jsonl\nbefore.jsonl", "", 1, "Regression in"),
+    ],
+)
+def test_the_action_writes_the_job_summary(tmp_path, command, paths, arguments, status, heading):
+    shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
+    done = run_the_action(tmp_path, COMMAND=command, PATHS=paths, ARGS=arguments)
+    assert done.returncode == status, done.stderr
+    assert (tmp_path / "summary.md").read_text().startswith(f"### Connote: {heading}")
