@@ -90,6 +90,8 @@ FILES = {
     "by-name.json": json.dumps(dict(ROWS)),
     "by-name-with-lists.json": json.dumps({id_: [text] for id_, text in ROWS}),
     "by-name-with-records.json": json.dumps({id_: {"caption": text, "width": 1} for id_, text in ROWS}),
+    "team.json": json.dumps(listed(lambda id_, text: {"role": "developer", "text": "Hi", "src": id_, "alt": text})),
+    "questions.jsonl": lines(lambda id_, text: {"id": id_, "type": "reasoning", "caption": text}),
     "products.json": json.dumps(
         listed(lambda id_, text: {"description": "A cap", "images": [{"src": id_, "alt": text}]})
     ),
@@ -145,6 +147,14 @@ def test_a_failed_request_of_a_batch_gives_its_error():
     assert records(f"{failed}\n{FILES['batch.jsonl']}") == [expected, *ROWS]
 
 
+def test_keys_are_ids_only_where_they_look_it():
+    assert records(json.dumps({"p1": {"alt": ONE}, "p2": {"alt": TWO}})) == [("p1", ONE), ("p2", TWO)]
+    both = json.dumps({"before": {"alt": ONE}, "after": {"alt": TWO}})
+    with pytest.raises(InputError, match=r"from 'before\.alt', 'after\.alt'"):
+        records(both)
+    assert (records(both, field="after.alt"), len(records(both, field="alt"))) == ([(None, TWO)], 2)
+
+
 def test_a_file_of_prompts_holds_no_descriptions():
     with pytest.raises(InputError, match="no field that holds text"):
         records(lines(lambda id_, text: {"custom_id": id_, "body": {"messages": [{"role": "user", "content": text}]}}))
@@ -197,6 +207,8 @@ def test_an_error_offers_only_fields_that_work(name, content):
         ("a.json", FILES["products.json"], "read 'images.alt' and not 'description'"),
         ("a.jsonl", '{"text": "a"}\n{"text": "b", "caption": "c"}', "read 'text' and not 'caption'"),
         ("a.csv", "id,caption,width\n1,,640\n2, ,800\n", "every description in 'caption' is empty"),
+        ("a.csv", "id,alt,width\n,,px\n1,A dog,640\n", "the description is empty in 1 of 2 records"),
+        ("a.csv", "id,alt,width\n1,A dog,640\nTotal,,640\n", "line 3 holds totals"),
         ("a.html", "<!doctype html>\n<img alt='A dog'>", "looks like markup"),
     ],
 )
@@ -308,6 +320,8 @@ def test_a_huge_line_fails_alone_in_bounded_memory(name, head, tail):
 def test_a_huge_cell_of_many_lines_and_a_huge_line_of_markup_are_refused():
     with pytest.raises(InputError, match="line 2 opens a quoted cell that is longer than the limit"):
         records(io.BufferedReader(Generated(b'id,text\n1,"', b"a beard, " * 100 + b"\n", b'"\n')), "a.csv")
+    with pytest.raises(InputError, match="line 3 is longer than the limit"):
+        records(io.BufferedReader(Generated(b'[\n{"id": 1,\n"text": "', b"a beard, ", b'"}\n]')), "a.json")
     with pytest.raises(InputError, match="line 1 is longer than the limit"):
         read_source(io.BufferedReader(Generated(b'<img alt="', b"a beard, ", b'">')), print)
 

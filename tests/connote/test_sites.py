@@ -135,9 +135,14 @@ def test_the_summary_counts_what_was_not_read(tmp_path):
     files = {"a.py": "", "b.py": "", "c.json": "[]", "d.jsx": "<><img alt={a} /><img alt='A dog' /></>"}
     done = check(tmp_path, files, "--show-skipped")
     assert done.stdout.endswith(
-        "Could not read 1 computed description. Skipped 3 paths (2 .py, 1 with no descriptions).\n"
+        "Could not read 1 computed description. Skipped 3 paths (2 .py, 1 with no descriptions); --show-skipped lists them.\n"
     )
     assert re.findall(r"skipped: (\S+): is ", done.stderr) == ["a.py", "b.py", "c.json"]
+
+
+def test_yaml_that_cannot_be_parsed_fails_only_a_file_that_was_named(tmp_path):
+    done = check(tmp_path, {"a.md": "---\nalt: [\n---\n![A dog](a.png)", "b.yml": "alt: ["}, "a.md", "b.yml")
+    assert (done.returncode, done.stderr) == (2, "warning: a.md:2: not valid YAML\nerror: b.yml:1: not valid YAML\n")
 
 
 def test_the_hook_and_the_manual_list_every_suffix(pytestconfig):

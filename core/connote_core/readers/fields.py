@@ -24,9 +24,10 @@ def find_name(names: Collection[str], wanted: str) -> str | None:
     return next((name for name in names if plain_name(name) == plain_name(wanted)), None)
 
 
-def path_steps(path: str) -> list[str]:
+@lru_cache(256)
+def path_steps(path: str) -> tuple[str, ...]:
     """The keys and indices of a dotted path, such as `choices.0.text` or `choices[0].text`."""
-    return _BRACKETED_INDEX.sub(r".\1", path).removeprefix("$").strip(".").split(".")
+    return tuple(_BRACKETED_INDEX.sub(r".\1", path).removeprefix("$").strip(".").split("."))
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,8 @@ class Fields:
 
     def get(self, path: str) -> object:
         """The nearest value with this name or dotted path, or `MISSING`."""
+        if self.scopes and path in self.scopes[0]:
+            return self.scopes[0][path]
         steps = path_steps(path)
         return next((value for scope in self.scopes for value in _follow(scope, steps)), MISSING)
 
@@ -48,7 +51,7 @@ class Fields:
         return str(value) if isinstance(value, str | int | float) and value == value and value != "" else None
 
 
-def _follow(value: object, steps: list[str]) -> Iterator[object]:
+def _follow(value: object, steps: tuple[str, ...]) -> Iterator[object]:
     if not steps:
         yield value
     elif isinstance(value, list):

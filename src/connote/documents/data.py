@@ -2,8 +2,9 @@
 
 import json
 import re
+from array import array
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, islice
+from itertools import chain, islice
 from json.decoder import scanstring  # type: ignore[attr-defined]
 from json.scanner import py_make_scanner  # type: ignore[attr-defined]
 
@@ -18,13 +19,14 @@ from connote.records.types import BadRecord, Record
 from connote_core.readers.json_values import JsonError, json_values
 
 _DOUBLED_QUOTE = re.compile('""')
+_LINE = re.compile(r".*\n|.+")
 _SPACES = re.compile(" *")
 _ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\.")
 
 
 def read_csv(source: Excerpt, columns: Columns) -> Iterator[Found]:
     lines, starts = _lines(source.text)
-    for record in with_warnings(table_records(iter(lines), columns), columns):
+    for record in with_warnings(table_records(lines, columns), columns):
         offset = starts[record.line - 1]
         if isinstance(record, BadRecord):
             yield ParseError(offset, f"the row {record.fault}")
@@ -106,19 +108,26 @@ class _LocatingDecoder(json.JSONDecoder):
         return string, end
 
 
-def _json_values(source: Excerpt) -> tuple[list[int], Iterator[tuple[int, object]]]:
+def _json_values(source: Excerpt) -> tuple[Sequence[int], Iterator[tuple[int, object]]]:
     # Comments and trailing commas are common in a site's settings, which should not stop a check.
     lines, starts = _lines(source.text)
-    return starts, json_values(iter(lines), relaxed=True, decode=_LocatingDecoder().decode_at)
+    return starts, json_values(lines, relaxed=True, decode=_LocatingDecoder().decode_at)
 
 
 def _syntax_error(error: JsonError, line_starts: Sequence[int]) -> ParseError:
-    return ParseError(line_starts[min(error.line, len(line_starts) - 1) - 1], f"not valid JSON: {error.cause}")
+    return ParseError(line_starts[min(error.line, len(line_starts)) - 1], f"not valid JSON: {error.cause}")
 
 
-def _lines(text: str) -> tuple[list[str], list[int]]:
-    lines = [f"{line}\n" for line in text.split("\n")]
-    return lines, list(accumulate(map(len, lines), initial=0))
+def _lines(text: str) -> tuple[Iterator[str], Sequence[int]]:
+    """The lines of a text, and the offsets of those that have been taken so far."""
+    starts = array("L")
+
+    def lines() -> Iterator[str]:
+        for line in _LINE.finditer(text):
+            starts.append(line.start())
+            yield line[0]
+
+    return lines(), starts
 
 
 def _cell(source: Excerpt, cursor: int, cells: Sequence[str]) -> Excerpt:

@@ -29,7 +29,7 @@ _PARAGRAPH = re.compile(r"(?:[ \t]*\n)*+((?:[ \t]*+\S.*\n?)+)")
 _INLINE_MARKUP = re.compile(r"(?::[\w-]+:|\{[\w-]+\})?`+_*|\*+| <[^<>]*>(?=`)")
 _ASCIIDOC = re.compile(
     r"^(?P<fence>-{4,}|\.{4,}|/{4,})\n(?s:.*?)(?:\n(?P=fence)$|\Z)|^(?P<comment>//.*)"
-    r"""|\bimage::?[^\s\[\]]{1,2000}\[(?P<list>(?:"(?P<quoted>[^"\n]*)"|(?P<plain>[^\],="\n]*)(?=[,\]]))?[^\]\n]{0,5000})\]""",
+    r"""|\bimage::?[^\s\[\]]{1,2000}\[(?P<list>(?:"(?P<quoted>[^"\n]*)"|(?P<plain>[^\[\],="\n]*+)(?=[,\]]))?[^\[\]\n]*+)\]""",
     re.MULTILINE,
 )
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+_LONGEST_GAP = 1000
 _PIECE = re.compile(r"\w+|\W")
 _ODD_SPACE = re.compile(r"\s{2,}|[^\S ]")
 
@@ -47,9 +48,9 @@ class Excerpt:
         """Text that a parser made from this one, with each of its words placed where it next occurs here."""
         parts, cursor = [], 0
         for piece in _PIECE.findall(text):
-            start = self.text.find(piece, cursor, None if piece[0].isalnum() else cursor + 2)
+            start = self.text.find(piece, cursor, cursor + len(piece) + (_LONGEST_GAP if piece.isalnum() else 1))
             if start < 0:
-                parts.append(self[min(cursor, len(self) - 1) :][:1].standing_for(piece))
+                parts.append(self[min(cursor, len(self) - 1) : cursor + 1].standing_for(piece))
             else:
                 cursor = start + len(piece)
                 parts.append(self[start:cursor])

@@ -3,10 +3,11 @@
 import io
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from connote.documents import components, data, directives, html, metadata, prose, subtitles, templates
 from connote.documents.excerpt import Excerpt
-from connote.documents.found import Embedded, Found, ParseWarning
+from connote.documents.found import Embedded, Found, ParseError, ParseWarning
 from connote.documents.kinds import DocumentFormat, format_by_name
 from connote.records.columns import Columns
 from connote.records.parquet import parquet_lines
@@ -15,6 +16,8 @@ from connote_core.readers.decoding import Warn, read_lines
 from connote_core.readers.json_values import starts_json
 
 _MOST_NESTING = 10
+_SAMPLE_CHARACTERS = 100_000
+_LINES_OF_A_PART = 10_000
 
 _RST = re.compile(r"^ *\.\. (?:\|.*\| )?(?:image|figure):: ", re.MULTILINE)
 _NOTEBOOK = re.compile(r'\s*\{\s*"cells":\s*\[\s*\{[^\[]{0,500}"cell_type"')
@@ -31,7 +34,9 @@ _TAG = re.compile(r"<(?:!doctype|[a-z][\w.-]*+(?:\s[^<>]*)?/?>)", re.IGNORECASE)
 def read_source(stream: io.BufferedReader, warn: Warn, encoding: str | None = None, *, is_parquet: bool = False) -> str:
     """All of a file, with line feeds for line ends."""
     lines = parquet_lines(stream) if is_parquet else read_lines(stream, warn=warn, encoding=encoding)
-    return "".join(lines).replace("\r\n", "\n").replace("\r", "\n")
+    # Joined a part at a time, since a list of short lines takes many times the memory of their text.
+    parts = iter(lambda: "".join(islice(lines, _LINES_OF_A_PART)), "")
+    return "".join(part.replace("\r\n", "\n").replace("\r", "\n") for part in parts)
 
 
 def format_of(name: str, source: str, columns: Columns) -> DocumentFormat:
@@ -39,7 +44,7 @@ def format_of(name: str, source: str, columns: Columns) -> DocumentFormat:
     named = format_by_name(name)
     if named not in (None, DocumentFormat.TEXT):  # Spreadsheets save tables as ".txt".
         return named
-    first_line, _, below = source.lstrip().partition("\n")
+    first_line, _, below = source[:_SAMPLE_CHARACTERS].lstrip().partition("\n")
     if starts_json(first_line):
         return DocumentFormat.NOTEBOOK if _NOTEBOOK.match(source) else DocumentFormat.JSON
     if first_line.startswith("WEBVTT"):
@@ -59,6 +64,8 @@ def read_document(source: str, kind: DocumentFormat, columns: Columns) -> Iterat
             for each in _read(part.excerpt, part.format, columns, field=None if depth else columns.options.field):
                 if isinstance(each, Embedded):
                     pending.append((each, depth + 1))
+                elif depth and isinstance(each, ParseError):  # The rest of the file can still be checked.
+                    yield ParseWarning(each.offset, each.detail)
                 else:
                     yield each
 

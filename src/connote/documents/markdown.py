@@ -22,7 +22,7 @@ from connote.documents.templates import TEMPLATE_CODE, read_arguments, read_shor
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[\"'#\[\w.-]+ ?[:= \]])(.*?)\n\1[ \t]*$", re.DOTALL | re.MULTILINE)
 # MkDocs indents what a tab or an admonition holds, as Markdown does under a list item.
 _MKDOCS_BLOCK = re.compile(r"""^([ \t]*)(?:!!!|\?\?\?|===)[+!]? +(?=["\w])""", re.MULTILINE)
-_ATTRIBUTE_LIST = re.compile(r"\{[^{}]{0,5000}=[^{}]{0,5000}+\}")
+_ATTRIBUTE_LIST = re.compile(r"\{[^{}]{0,5000}+\}")
 _NOT_MARKDOWN_INSIDE = re.compile(r"<(?:!--|(?:pre|code|script|style|textarea)\b)", re.IGNORECASE)
 _COLON_DIRECTIVE = re.compile(r"^[ \t]*:{3,} ?\{([\w-]+)\}.*", re.MULTILINE)
 _END_OF_A_COLON_DIRECTIVE = re.compile(r"^[ \t]*:{3,}|\Z", re.MULTILINE)

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator
 
 from connote.documents.excerpt import Excerpt
-from connote.documents.found import Description, Found, ParseWarning
+from connote.documents.found import Description, Found, ParseError
 from connote.records.columns import is_prose
 from connote.records.names import describes_an_image
 from connote_core.readers.fields import plain_name
@@ -69,8 +69,10 @@ def read_toml(source: Excerpt, field: str | None = None) -> Iterator[Found]:
 def _is_wanted(parent: str, key: str, value: str, field: str | None) -> bool:
     if field is not None:
         return is_prose(value) and plain_name(field) in (plain_name(key), plain_name(f"{parent}.{key}"))
+    if describes_an_image(parent) and not describes_an_image(key):
+        return is_prose(value) and key in ("text", "en")
     return is_prose(value) and describes_an_image(f"{parent} {key}")
 
 
-def _invalid(kind: str, source: Excerpt, index: int) -> ParseWarning:
-    return ParseWarning(source.starts[min(index, len(source) - 1)], f"not valid {kind}, so it was not read")
+def _invalid(kind: str, source: Excerpt, index: int) -> ParseError:
+    return ParseError(source.starts[min(index, len(source) - 1)], f"not valid {kind}")

@@ -26,7 +26,8 @@ from connote_core.profiling.engine import Engine, Inputs
 from connote_core.profiling.items import Item, ItemOrError, as_items, usable
 from connote_core.types import FailedItem
 
-# A folder may hold these for reasons of its own: ".ts" is also video, and Parquet needs an extra.
+# A folder may hold these for reasons of its own: ".ts" is also video, YAML may be a template, and Parquet needs
+# an extra.
 _SKIPPED_IF_UNREADABLE = (".ts", ".mts", ".tab", ".yaml", ".yml", ".toml", ".parquet")
 
 _FoundT = TypeVar("_FoundT", Finding, FailedItem)
@@ -149,12 +150,15 @@ class CheckRun:
 
     def _read(self, source: Source) -> tuple[Project, Document] | FileFailure | SkippedFile:
         project = self._projects.of(source.path.parent)
+        may_be_unreadable = not source.was_named and source.name.lower().endswith(_SKIPPED_IF_UNREADABLE)
         try:
             document = Document(source, project.config, self._reading)
         except InputError as error:
-            if not source.was_named and source.name.lower().endswith(_SKIPPED_IF_UNREADABLE):
+            if may_be_unreadable:
                 return skipped(source.name, "unreadable", error.detail)
             return FileFailure(path=printable(source.name), line=None, detail=error.detail)
+        if may_be_unreadable and document.failures and not document.descriptions:
+            return skipped(source.name, "unreadable", f"is {document.failures[0].detail}")
         if document.is_data_without_descriptions:
             self.emptied_files.append(document.name)
             return skipped(source.name, "with no descriptions", "is data in which no description was found")

@@ -8,7 +8,7 @@ _SPEAKER_KEYS = ("role", "from", "speaker", "type")
 _TEXT_KEYS = ("content", "value", "parts", "text")
 _MODELS = frozenset({"assistant", "gpt", "model", "ai", "bot", "chatgpt", "chatbot"})
 _OTHERS = frozenset({"user", "human", "system", "developer", "tool", "function", "observation", "function_call"})
-_THOUGHTS = frozenset({"reasoning", "thinking"})
+_SPEAKERS = _MODELS | _OTHERS
 _REPLY_KEYS = frozenset({"choices", "candidates", "finish_reason", "finishReason", "logprobs"})
 _NOT_FROM_THE_MODEL = frozenset({"request", "modelinput", "prompt", "prompts", "systeminstruction", "logprobs"})
 
@@ -22,8 +22,14 @@ def is_from_the_model(turn: Mapping[str, object]) -> bool:
     return _speaker(turn) in _MODELS
 
 
+def besides_the_text(turn: Mapping[str, object]) -> dict[str, object]:
+    """A team's page may list someone with the `role` "developer", a `text` and a photo."""
+    return {key: value for key, value in turn.items() if key not in (*_SPEAKER_KEYS, *_TEXT_KEYS)}
+
+
 def is_thought(value: Mapping[str, object]) -> bool:
-    return value.get("thought") is True or (isinstance(kind := value.get("type"), str) and kind in _THOUGHTS)
+    is_typed = value.get("type") in ("reasoning", "thinking") and ("summary" in value or "thinking" in value)
+    return is_typed or value.get("thought") is True
 
 
 def is_part_of_a_chat(value: Mapping[str, object]) -> bool:
@@ -66,6 +72,3 @@ def _speaker(value: Mapping[str, object]) -> str | None:
         if isinstance(speaker, str) and speaker.lower() in ({"human", "ai"} if key == "type" else _SPEAKERS):
             return speaker.lower()
     return None
-
-
-_SPEAKERS = _MODELS | _OTHERS

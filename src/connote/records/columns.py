@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from connote.records.names import ID_FIELDS, IMAGE_SUFFIX, Fit, fit_of, is_alt_text, is_general, is_id
 from connote.records.types import ReadOptions
@@ -17,8 +17,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 _NOT_PROSE = re.compile(rf"(?:https?://|data:)\S*|\S*{IMAGE_SUFFIX}|\d[\d:.+TZ -]*")
 
 
-@dataclass(frozen=True, slots=True)
-class Column:
+class Column(NamedTuple):
     """A table's column, or the values that a JSON file has at one path."""
 
     path: tuple[str, ...]
@@ -42,7 +41,7 @@ class Columns:
         """Those that would work as the text."""
         self.text: list[str] = []
         self.id: str | None = None
-        self._passed_over: set[str] = set()
+        self._mentioned: set[str] = set()
 
     def fit(self, column: Column) -> Fit:
         """With `--field`, only what it names fits."""
@@ -67,22 +66,23 @@ class Columns:
         chosen = self._best(fitting) if fitting else [each for each in others if len(others) == 1 and each.label]
         if not chosen and not self.usable:
             raise self.unclear(f"has no field that holds text; it has {listed(self.names)}")
-        if not chosen or (len(_names(chosen)) > 1 and not self.options.every_field):
+        if not chosen or (len(_names(chosen)) > 1 and not self.options.every_field and self.options.field is None):
             offered = listed(_names(chosen) or self.usable)
             raise self.unclear(f"cannot tell which field holds the text; choose with --field from {offered}")
         self.text = _names(chosen)
         if len(columns) > 1 and max(map(self.fit, chosen)) <= Fit.POSSIBLE:
             self.warn(f"no field has a usual name for text, so {listed(self.text)} was read")
-        self.pass_over(column for column in fitting if column not in chosen)
+        self._mentioned.update(self.text)
+        self.pass_over(fitting)
         return chosen
 
     def pass_over(self, columns: Iterable[Column]) -> None:
         """Say, once for each, that columns which also fit were not read."""
         # A site's data has many a "buttonText", and a check that reads every likely field need not list them.
         least = Fit.LIKELY if self.options.every_field else Fit.POSSIBLE
-        names = [each.name for each in columns if self.fit(each) >= least and each.name not in self._passed_over]
+        names = _names(each for each in columns if self.fit(each) >= least and each.name not in self._mentioned)
         if names and self.options.field is None:
-            self._passed_over.update(names)
+            self._mentioned.update(names)
             self.warn(f"read {listed(self.text)} and not {listed(names)}; --field chooses another")
 
     def id_of(self, fields: Fields) -> str | None:
@@ -118,7 +118,8 @@ class Columns:
             return [each for each in fitting if self.fit(each) >= min(best, Fit.LIKELY)]
         # The record's own field comes before one deep inside it, unless its name is a mere guess.
         ranks = {each: (self.fit(each) > Fit.POSSIBLE, -len(each.path), self.fit(each)) for each in fitting}
-        return [each for each in fitting if ranks[each] == max(ranks.values())]
+        top = max(ranks.values())
+        return [each for each in fitting if ranks[each] == top]
 
 
 def usual_ids(fields: Fields) -> dict[str, str | None]:

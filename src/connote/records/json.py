@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import chain
 from os.path import commonprefix
 from typing import NamedTuple
 
 from connote.records import chats
 from connote.records.columns import Column, Columns, is_prose, listed
-from connote.records.names import IMAGE_SUFFIX
+from connote.records.names import IMAGE_SUFFIX, is_id
 from connote.records.types import BadRecord, Record
 from connote_core.readers.fields import Fields, path_steps
 from connote_core.readers.json_values import JsonError
@@ -18,6 +19,8 @@ _Scopes = tuple[Mapping[str, object], ...]
 _FIELD_SEARCH_RECORDS = 50
 _MOST_NESTING = 100
 _MOST_KEYS_OF_A_RECORD = 100
+_MOST_PARTS_OF_A_RECORD = 5
+_LIKE_AN_ID = re.compile(r"[\d/]")
 _IMAGE_NAME = re.compile(rf"{IMAGE_SUFFIX}\Z")
 # Under a key such as "caption" or "sentences", these hold the text itself.
 _FORM_OF_A_TEXT = re.compile(r"raw|rendered|value|en(?:[-_][A-Za-z]{2})?")
@@ -89,7 +92,7 @@ class _Picker:
         column = _BARE_TEXT
         scopes: _Scopes = ()
         for key in self._shared_path:
-            if not isinstance(value, dict) or key not in value or _holds_records(value):
+            if not isinstance(value, dict) or key not in value:
                 break
             # An id beside the list is that of the whole, and would be the same for every record.
             scopes = ({name: each for name, each in value.items() if name != "id"}, *scopes)
@@ -131,7 +134,7 @@ def _as_records(value: object) -> object:
 
 
 def _is_numbered(value: object) -> bool:
-    return isinstance(value, dict) and bool(value) and all(map(str.isdigit, value)) and not _holds_records(value)
+    return isinstance(value, dict) and "".join(value).isdigit() and not _maps_ids_to_records(value)
 
 
 def _leaves(value: object, column: Column, scopes: _Scopes, depth: int = 0) -> Iterator[_Leaf]:
@@ -139,41 +142,41 @@ def _leaves(value: object, column: Column, scopes: _Scopes, depth: int = 0) -> I
     if depth > _MOST_NESTING or not isinstance(value, dict | list):
         yield _Leaf(column, value, scopes)
     elif isinstance(value, list):
-        if not value or not isinstance(value[0], int | float):  # An embedding would take long, and give nothing.
+        if not (value and all(isinstance(value[end], int | float) for end in (0, -1))):  # Such as an embedding.
             for item in value:
                 yield from _leaves(item, column, scopes, depth + 1)
     elif not chats.is_thought(value):
         if len(value) <= _MOST_KEYS_OF_A_RECORD:
             scopes = (*scopes, value) if chats.is_part_of_a_chat(value) else (value, *scopes)
-        if (key := chats.text_key(value)) is None:
-            for inner, inner_column, id_ in _members(value, column):
-                yield from _leaves(inner, inner_column, ({"id": id_}, *scopes) if id_ else scopes, depth + 1)
-        elif chats.is_from_the_model(value):
-            said = Column((*column.path, key), column.label and "text")
-            yield from (_Leaf(said, text, scopes) for text in chats.texts_of(value[key]))
+        if (key := chats.text_key(value)) is not None:
+            if chats.is_from_the_model(value):
+                said = Column((*column.path, key), column.label and "text")
+                yield from (_Leaf(said, text, scopes) for text in chats.texts_of(value[key]))
+            value = chats.besides_the_text(value)
+        for inner, inner_column, id_ in _members(value, column, scopes):
+            yield from _leaves(inner, inner_column, ({"id": id_}, *scopes) if id_ else scopes, depth + 1)
 
 
-def _members(value: Mapping[str, object], column: Column) -> Iterator[tuple[object, Column, str | None]]:
+def _members(value: Mapping[str, object], column: Column, scopes: _Scopes) -> Iterator[tuple[object, Column, str]]:
     """Each value of an object with its column, and its key if that is an id and not a name."""
-    is_keyed = _holds_records(value)
+    is_keyed = _maps_ids_to_records(value) and not any(is_id(name) for scope in scopes for name in scope)
     for key, inner in value.items():
         if _IMAGE_NAME.search(key):
             yield inner, Column(column.path, column.label and "caption"), key
-        elif is_keyed:
-            yield inner, column, key
         else:
-            yield inner, _column_of(key, column), None
+            yield (inner, column, key) if is_keyed else (inner, _column_of(key, column), "")
 
 
+@lru_cache(4096)
 def _column_of(key: str, outer: Column) -> Column:
     if not outer.label or chats.holds_no_description(key):
         return Column((*outer.path, key), "")
     return Column((*outer.path, key), outer.label if outer.path and _FORM_OF_A_TEXT.fullmatch(key) else key or " ")
 
 
-def _holds_records(value: Mapping[str, object]) -> bool:
-    """Whether an object maps ids to records, which all have a key in common."""
-    objects = [each for each in value.values() if isinstance(each, dict)]
-    if len(objects) < max(2, len(value)) or any(map(chats.holds_no_description, value)):
+def _maps_ids_to_records(value: Mapping[str, object]) -> bool:
+    """Whether the values are objects with a key in common, and the keys are many or look like ids."""
+    if not value or not all(isinstance(each, dict) for each in value.values()):
         return False
-    return bool(set(objects[0]).intersection(*objects))
+    are_ids = len(value) > _MOST_PARTS_OF_A_RECORD or all(map(_LIKE_AN_ID.search, value))
+    return are_ids and bool(set.intersection(*(set(each) for each in value.values() if isinstance(each, dict))))

@@ -12,10 +12,11 @@ from connote.records.parquet import is_parquet, parquet_lines
 from connote.records.tables import HEADER_IN_TEXT, heads_one_column, starts_table, table_records
 from connote.records.text import text_records
 from connote.records.types import BadRecord, InputFormat, ReadOptions, Record, Split
+from connote_core.errors import InputError
 from connote_core.profiling.items import Unreadable
 from connote_core.readers.decoding import TOO_LONG, Warn, peek_first_line, read_lines
 from connote_core.readers.fields import MISSING
-from connote_core.readers.json_values import json_values, starts_json
+from connote_core.readers.json_values import JsonError, json_values, starts_json
 from connote_core.readers.tables import HEADER_SEARCH_LINES
 
 # ".txt" is missing on purpose: spreadsheets save tables under it.
@@ -45,13 +46,20 @@ class RecordReader:
         self.format = options.format or FORMAT_BY_SUFFIX.get(PurePath(name).suffix.lower())
         """Where the name does not tell, it is known once reading has begun."""
         self._options = options
+        if name.lower().endswith(".ipynb"):
+            warn("is a notebook, but was read as data; `connote check` reads its alt text")
         self._long_lines: deque[int] = deque()
 
     def __iter__(self) -> Iterator[Record | BadRecord]:
-        for record in with_warnings(self._records(), self.columns):
-            while self._long_lines and self._long_lines[0] < record.line:
-                yield BadRecord(TOO_LONG, None, self._long_lines.popleft())
-            yield record
+        try:
+            for record in with_warnings(self._records(), self.columns):
+                while self._long_lines and self._long_lines[0] < record.line:
+                    yield BadRecord(TOO_LONG, None, self._long_lines.popleft())
+                yield record
+        except JsonError as error:
+            if self._long_lines:  # A document cannot do without the line.
+                raise InputError(f"line {self._long_lines[0]} {TOO_LONG}", code="too_long") from error
+            raise
         yield from (BadRecord(TOO_LONG, None, line) for line in self._long_lines)
 
     def inputs(self) -> Iterator[object]:
@@ -102,16 +110,19 @@ class RecordReader:
 
 def with_warnings(records: Iterator[Record | BadRecord], columns: Columns) -> Iterator[Record | BadRecord]:
     """Pass records on, and then say what is amiss with them as a whole."""
-    count, any_has_text = 0, False
+    count = empty = first_empty = 0
     unseen = list(filter(None, (columns.options.id_field, *columns.options.needed_fields)))
     for record in records:
         if isinstance(record, Record):
             count += 1
             unseen = [name for name in unseen if record.fields.get(name) is MISSING]
-            any_has_text = any_has_text or bool(record.text.strip())
+            if not record.text.strip():
+                empty, first_empty = empty + 1, first_empty or count
         yield record
-    if count and not any_has_text:
+    if count and empty == count:
         columns.warn(f"every description{f' in {listed(columns.text)}' if columns.text else ''} is empty")
+    elif empty and not columns.options.every_field:  # To a check, empty alt text marks a decorative image.
+        columns.warn(f"the description is empty in {empty:,} of {count:,} records, starting with record {first_empty}")
     if count and unseen:
         others = [name for name in columns.names if name not in columns.text]
         raise columns.unclear(f"has no field {unseen[0]!r}; besides the text, it has {listed(others)}")

@@ -16,6 +16,7 @@ HEADER_IN_TEXT = "looks like the header of a table, but was read as text; if it 
 _NO_HEADER = "no header was recognised, so the first row was read as text; if it is a header, name it with --field"
 # It has a cell that is a number, an image's name or an address.
 _DATA_ROW = re.compile(rf"^\d+[,;|](?!\d{{3}}\b)|{IMAGE_SUFFIX}(?:#\d+)?[,;|]|[,;|]https?:|{IMAGE_SUFFIX}$|\t")
+_TOTALS = re.compile(r"(?:(?:grand |sub)?totals?|sum|average|mean):?", re.IGNORECASE)
 _PUNCTUATION = re.compile(r"[,;\t|]|[.!]\Z")
 _SPACED_SEPARATOR = re.compile("[,;] ")
 _MOST_WORDS_OF_A_HEADING = 4
@@ -46,7 +47,13 @@ def table_records(lines: Iterator[str], columns: Columns) -> Iterator[Record | B
         cells = dict(zip(names, _padded(row, names), strict=True))
         fields = Fields((cells,))
         id_ = columns.id_of(fields)
-        if fault := row.overflow(names):
+        if (
+            _TOTALS.fullmatch(row.cells[0].strip())
+            and not any(is_prose(cell) for cell in row.cells[1:])
+            and positions[0]
+        ):
+            columns.warn(f"line {row.line} holds totals, and was skipped")
+        elif fault := row.overflow(names):
             yield BadRecord(fault, id_, row.line)
         elif positions[0] >= len(row.cells):
             yield BadRecord(f"ends before the column {names[positions[0]]!r}", id_, row.line)

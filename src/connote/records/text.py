@@ -10,7 +10,7 @@ from connote_core.readers.fields import Fields
 
 # A name with spaces needs a slash or a digit, and a plain separator, so that a sentence is not taken for one.
 IMAGE_PREFIX = re.compile(
-    rf"^[ \t]*(?:(?P<path>[^\s,]{{1,500}}{IMAGE_SUFFIX}(?:#\d+)?)(?: *[:\t|,;]| +[-–—=]>? )"
+    rf"^[ \t]*+(?:(?P<path>[^\s,]{{1,500}}{IMAGE_SUFFIX}(?:#\d+)?)(?: *[:\t|,;]| +[-–—=]>? )"
     rf"|(?P<spaced>(?=[^\n:,]{{0,200}}[/\\\d]|[A-Z]:)[^\n\t,|]{{1,250}}?{IMAGE_SUFFIX}) *[:\t|])[ \t]*",
     re.MULTILINE,
 )

@@ -67,14 +67,15 @@ def summary_line(summary: FileSummary) -> str:
         )
         + (f" {counted(summary.failed, 'input')} could not be checked." if summary.failed else "")
         + (f" Could not read {counted(summary.computed, 'computed description')}." if summary.computed else "")
-        + (f" Skipped {counted(summary.skipped, 'path')} ({_kinds(summary)})." if summary.skipped else "")
+        + (_skipped(summary) if summary.skipped else "")
     )
 
 
-def _kinds(summary: FileSummary) -> str:
+def _skipped(summary: FileSummary) -> str:
     shown = list(summary.skipped_by_kind.items())[:_MOST_KINDS]
     others = summary.skipped - sum(count for _, count in shown)
-    return for_a_log(", ".join(f"{count:,} {kind}" for kind, count in [*shown, ("more", others)] if count))
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in [*shown, ("more", others)] if count)
+    return f" Skipped {counted(summary.skipped, 'path')} ({for_a_log(kinds)}); --show-skipped lists them."
 
 
 def counted(count: int, noun: str) -> str:
