@@ -100,6 +100,8 @@ FILES = {
     "metadata.csv": table("file_name,caption", "{id},{text}"),
     "shop.csv": table("Title,Description,Product image URL,Image alt text", "Cap,A wool cap.,{id},{text}"),
     "library.csv": table("Image ID,Alt text (English),Description", "{id},{text},Staff photo"),
+    "odd-heading.csv": table("Handle,Image Src,2024,Image Alt Text", "cap,{id},1,{text}"),
+    "altitude.csv": table("file,alt,description", "{id},1200,{text}"),
     "cms.csv": table("filename,cms:Image:alt,Alt text length", "{id},{text},12"),
     "own-header.csv": table("Image number,Alt text for the image", "{id},{text}"),
     "titled.csv": "Image descriptions, May\n\n" + table("file,caption", "{id},{text}"),
@@ -130,7 +132,7 @@ def test_every_command_reads_the_same_descriptions_and_ids(name, tmp_path):
     (tmp_path / name).write_text(FILES[name])
     assert records(FILES[name], name) == checked(FILES[name], name) == ROWS
     assert [(each.id, each.text) for each in read_entries(tmp_path / name, RunOptions(print))] == ROWS
-    if name != "titled.csv":
+    if name not in ("titled.csv", "odd-heading.csv", "altitude.csv"):
         assert records(FILES[name]) == checked(FILES[name]) == ROWS
 
 

@@ -135,7 +135,8 @@ def test_the_summary_counts_what_was_not_read(tmp_path):
     files = {"a.py": "", "b.py": "", "c.json": "[]", "d.jsx": "<><img alt={a} /><img alt='A dog' /></>"}
     done = check(tmp_path, files, "--show-skipped")
     assert done.stdout.endswith(
-        "Could not read 1 computed description. Skipped 3 paths (2 .py, 1 with no descriptions); --show-skipped lists them.\n"
+        "Could not read 1 computed description. "
+        "Skipped 3 paths (2 .py, 1 with no descriptions); --show-skipped lists them.\n"
     )
     assert re.findall(r"skipped: (\S+): is ", done.stderr) == ["a.py", "b.py", "c.json"]
 

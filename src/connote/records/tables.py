@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 from connote.records.columns import Column, Columns, is_prose, listed
 from connote.records.names import IMAGE_SUFFIX, Fit, is_id
@@ -17,9 +17,11 @@ _NO_HEADER = "no header was recognised, so the first row was read as text; if it
 # It has a cell that is a number, an image's name or an address.
 _DATA_ROW = re.compile(rf"^\d+[,;|](?!\d{{3}}\b)|{IMAGE_SUFFIX}(?:#\d+)?[,;|]|[,;|]https?:|{IMAGE_SUFFIX}$|\t")
 _TOTALS = re.compile(r"(?:(?:grand |sub)?totals?|sum|average|mean):?", re.IGNORECASE)
+_NUMBERS = re.compile(r"[\d.,+-]+")
 _PUNCTUATION = re.compile(r"[,;\t|]|[.!]\Z")
 _SPACED_SEPARATOR = re.compile("[,;] ")
 _MOST_WORDS_OF_A_HEADING = 4
+_LEAST_SHARE_OF_NAMES = 0.75
 
 
 def table_records(lines: Iterator[str], columns: Columns) -> Iterator[Record | BadRecord]:
@@ -91,7 +93,8 @@ def _is_header(names: Sequence[str], first_line: str, columns: Columns) -> bool:
     # A caption, too, may contain a word such as "text".
     if len(names) == 1:
         return names[0] == first_line.strip().strip('"') and heads_one_column(first_line, columns)
-    return any(fits) and looks_like_names(names)
+    plausible = [looks_like_names([name]) for name in names]
+    return any(compress(fits, plausible)) and sum(plausible) >= _LEAST_SHARE_OF_NAMES * len(names)
 
 
 def _choose_without_a_header(names: Sequence[str], rows: Sequence[Row], columns: Columns) -> list[Column]:
@@ -109,8 +112,12 @@ def _choose_without_a_header(names: Sequence[str], rows: Sequence[Row], columns:
 
 
 def _samples(names: Sequence[str], rows: Sequence[Row]) -> dict[Column, object]:
+    """A text from each column, or None for one of numbers, such as an "alt" that is an altitude."""
     cells = zip(*(_padded(row, names) for row in rows), strict=True) if rows else ([] for _ in names)
-    return {_column(name): next(filter(is_prose, below), "") for name, below in zip(names, cells, strict=True)}
+    return {
+        _column(name): next(filter(is_prose, below), None if _NUMBERS.fullmatch("".join(below)) else "")
+        for name, below in zip(names, cells, strict=True)
+    }
 
 
 def _padded(row: Row, names: Sequence[str]) -> list[str]:
