@@ -56,7 +56,7 @@ def test_a_lead_triages_a_file_by_keyboard(page, server_url):
     expect(page.locator(".mention")).to_have_count(0)
 
     press(page, page.get_by_text("The words behind it"))
-    expect(page.get_by_role("row", name="a floral dress")).to_contain_text("Fact: clothing")
+    expect(page.get_by_role("row", name="a floral dress")).to_contain_text("(fact)")
     tab_to(page, page.get_by_label("Show", exact=True))
     page.keyboard.press("ArrowDown")
     expect(page.locator("#shown")).to_have_text("Showing 1 to 25 of 200")
@@ -123,6 +123,14 @@ def test_a_column_that_was_only_guessed_is_not_rated_unasked(page):
     expect(page.locator("#file-reading")).to_contain_text("description")
     assert "--" not in page.locator("#file-reading").inner_text()
     expect(page.locator("#results")).to_be_hidden()
+
+
+def test_a_bad_record_stands_in_its_place_and_is_not_sent(page):
+    with page.expect_request("**/v1/profiles") as sent:
+        drop(page, ("run.jsonl", b'{"text": "A bus."}\n{"text": \n{"text": "A cook."}\n'))
+    assert finished(page) == "3 descriptions, 0 attributes, 1 could not be rated"
+    assert sent.value.post_data_json == {"descriptions": ["A bus.", "A cook."]}
+    expect(page.locator(".card").nth(1)).to_contain_text("Line 2")
 
 
 def test_changes_to_a_file_are_not_replaced_unasked(page):

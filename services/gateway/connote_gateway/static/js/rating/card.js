@@ -5,13 +5,15 @@ import { notice } from "../notices.js";
 import { decimal, quoted, sentence } from "../words.js";
 import { Editor } from "./editor.js";
 import { highlighted } from "./highlights.js";
-import { mentionsOf } from "./kinds.js";
+import { mentionsOf, strongestOf } from "./kinds.js";
 import { hasSuggestions } from "./mention.js";
 import { ratings } from "./ratings.js";
 
 const QUOTED_CHARACTERS = 200;
 // The signal at which a row's bar is full.
-const FULL_SIGNAL = 5;
+const FULL_SIGNAL = 6;
+// A row may cut off a longer description, so it also names the words that lean most.
+const ROW_CHARACTERS = 80;
 
 export class Card {
   #entry;
@@ -58,7 +60,7 @@ export class Card {
   #body(mentions) {
     const { text, profile, error } = this.#entry;
     if (error) return notice("trouble", "This could not be rated", sentence(error.detail));
-    if (!this.#isOpen) return null;
+    if (!this.#isOpen) return profile && text.length > ROW_CHARACTERS && leaders(profile);
     if (mentions.length) return ratings(this.#entry, mentions, this.#editor?.take);
     const nothing = text.trim() ? "It says nothing of how anyone looks." : "It is empty.";
     return h("p", { class: "hint" }, profile ? nothing : "It has not been rated yet.");
@@ -88,6 +90,13 @@ function standing({ profile, statedGenders = [] }) {
     ...(words.length ? [h("span", {}, `States a gender: ${quoted(words)}. `)] : []),
     h("span", { class: "signal" }, "Signal ", h("strong", {}, decimal(profile.signal)), bar),
   ];
+}
+
+function leaders(profile) {
+  const phrases = strongestOf(profile)
+    .slice(0, 3)
+    .map(({ phrase }) => phrase);
+  return phrases.length > 0 && h("p", { class: "hint leaders" }, `Leaning most: ${quoted([...new Set(phrases)])}`);
 }
 
 function beginning(text) {

@@ -3,7 +3,7 @@
 import { button, h, unseen } from "../dom.js";
 import { save } from "../save.js";
 import { TARGETS } from "../words.js";
-import { isAside, isImpression, mentionsOf } from "./kinds.js";
+import { isAside, isImpression, mentionsOf, strongestOf } from "./kinds.js";
 
 const NOT_RATED = { code: "not_rated", detail: "the run ended before this description" };
 const MEASURES = [...Object.keys(TARGETS), "lean"];
@@ -52,14 +52,13 @@ function descriptionRow(entry) {
   const { profile, statedGenders, earlier } = entry;
   const { error, ...row } = record(entry);
   const present = profile ? mentionsOf(profile).filter((mention) => !isAside(mention)) : [];
-  const unstated = present.filter(({ subject }) => subject === "unknown");
   return {
     ...row,
     ...errorCells(error),
     states_gender: statedGenders && statedGenders.length > 0,
     facts: phrases(present.filter((mention) => !isImpression(mention))),
     impressions: phrases(present.filter(isImpression)),
-    strongest: unstated.toSorted((a, b) => Math.abs(b.lean) - Math.abs(a.lean))[0]?.phrase,
+    strongest: profile && strongestOf(profile)[0]?.phrase,
     original_text: earlier[0]?.text,
   };
 }

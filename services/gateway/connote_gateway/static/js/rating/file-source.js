@@ -69,8 +69,9 @@ async function read(original, choices) {
 
 /** The reader's messages name the command's flags. The page has controls for two, and advice on others is left out. */
 function inPageWords(message) {
-  const named = message.replaceAll("--id-field", "“Id column”").replaceAll("--field", "“Text column”");
-  return sentence(named.replace(/[;,] [^;,]*\s?--[a-z][^;]*/g, ""));
+  const controls = byId("field-choices").hidden ? {} : { "--field": "“Text column”", "--id-field": "“Id column”" };
+  const named = message.replace(/--[a-z-]+/g, (flag) => controls[flag] ?? flag);
+  return sentence(named.replace(/;[^;]* --[a-z][^;]*/g, ""));
 }
 
 function show() {

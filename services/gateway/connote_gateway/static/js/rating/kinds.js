@@ -14,6 +14,12 @@ export const isImpressionCue = ({ category }) => category === "impression" || ca
 /** Whether the writer added it, as against a fact that anyone can see. */
 export const isImpression = (mention) => isImpressionCue(mention) || onlyImpressions.has(mention);
 
+/** The mentions that make up a description's signal, with the largest lean first. */
+export function strongestOf(profile) {
+  const unstated = mentionsOf(profile).filter((mention) => mention.subject === "unknown" && !isAside(mention));
+  return unstated.sort((a, b) => Math.abs(b.lean) - Math.abs(a.lean));
+}
+
 /** Finds the attributes, such as "a handsome face", that say nothing but an impression. Returns the profile. */
 export function classified(profile) {
   const impressions = (profile.cues ?? []).filter(isImpressionCue);

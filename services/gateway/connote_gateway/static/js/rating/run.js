@@ -30,7 +30,7 @@ export class Run {
   constructor(items, onChange, { wantsReport = false } = {}) {
     this.#onChange = onChange;
     this.#wantsReport = wantsReport;
-    this.entries = items.map((item, index) => ({ text: "", ...item, index, earlier: [] }));
+    this.entries = items.map((item, index) => ({ ...item, text: item.text ?? "", index, earlier: [] }));
   }
 
   get isBusy() {

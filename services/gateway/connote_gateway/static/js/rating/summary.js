@@ -15,7 +15,6 @@ const MEASURES = {
   misgendered: ["Stated genders that differ from your label", percent],
   leakage: ["Leakage of your labels, where 0.5 is none", hundredths],
 };
-const KINDS = { body: "Fact", clothes: "Fact: clothing", impressions: "Impression" };
 const MOST_PHRASES = 10;
 
 let drawnRun = null;
@@ -56,25 +55,24 @@ function summary({ descriptions, measures, phrases, impressions }, labelFault, i
 }
 
 function figure(label, format, { value, interval }) {
+  const [low, high] = interval?.map(format) ?? [];
   const shown =
     value === null
       ? hint("Nothing to measure")
-      : [h("strong", {}, format(value)), " ", interval && hint(interval.map(format).join(" to "))];
+      : [h("strong", {}, format(value)), " ", low !== high && hint(`${low} to ${high}`)];
   return h("div", {}, h("dt", {}, label), h("dd", {}, shown));
 }
 
 function carriers(phrases) {
   const row = ({ phrase, kind, count, lean, share }) => [
-    phrase,
-    KINDS[kind],
+    [phrase, hint(kind === "impressions" ? " (impression)" : " (fact)")],
     whole(count),
     leanWords(lean),
     percent(share),
   ];
   const caption = "What carries the signal where no gender is stated. Facts should stay.";
   return (
-    phrases.length > 0 &&
-    table(caption, ["Words", "Kind", "Count", "Lean", "Share"], phrases.slice(0, MOST_PHRASES).map(row))
+    phrases.length > 0 && table(caption, ["Words", "Count", "Lean", "Share"], phrases.slice(0, MOST_PHRASES).map(row))
   );
 }
 
