@@ -65,7 +65,23 @@ def test_a_prefix_only_shifts_spans(text: str, length: int) -> None:
 
 
 @pytest.mark.parametrize(
-    "repeated", ["long ", "long, ", "very ", "haired ", "blue-", "man's ", "pair of ", "x", "\u0301", "\ud800", "hair "]
+    "repeated",
+    [
+        "long ",
+        "long, ",
+        "very ",
+        "haired ",
+        "blue-",
+        "man's ",
+        "pair of ",
+        "x",
+        "\u0301",
+        "\ud800",
+        "hair ",
+        "ring ",
+        "in a hat, ",
+        "very elegant ",
+    ],
 )
 def test_endless_repetition_gives_bounded_phrases(repeated: str) -> None:
     text = f"She has dark {repeated * 3000} hair. He has a beard."

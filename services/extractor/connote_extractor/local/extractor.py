@@ -1,7 +1,7 @@
 """Runs the patterns over the sentences that have a trigger word."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,8 +10,8 @@ from connote_extractor.local.coreference.discourse import Discourse, Referent
 from connote_extractor.local.coreference.references import References
 from connote_extractor.local.lexicon import Lexicon, load_vocabulary
 from connote_extractor.local.patterns import ATTRIBUTE_PATTERNS, CUE_PATTERNS
-from connote_extractor.local.patterns.matching import PatternSet
-from connote_extractor.local.patterns.pattern import Candidate, Parse, Pattern
+from connote_extractor.local.patterns.matching import Match, PatternSet
+from connote_extractor.local.patterns.pattern import Candidate, Parse
 from connote_extractor.local.patterns.phrases import LONGEST_PHRASE
 from connote_extractor.local.syntax.chunker import chunk
 from connote_extractor.local.syntax.chunks import Chunks
@@ -65,12 +65,13 @@ class LocalExtractor:
         attributes, cues = self._matches(text)
         return [Explanation(_mention(candidate, people), pattern.name) for pattern, candidate in (*attributes, *cues)]
 
-    def _matches(self, text: str) -> tuple[list[tuple[Pattern, Candidate]], list[tuple[Pattern, Candidate]]]:
+    def _matches(self, text: str) -> tuple[list[Match], list[Match]]:
         """Attributes and cues. The whole text is read first, since a later sentence can tell who an owner is."""
-        attributes: list[tuple[Pattern, Candidate]] = []
-        cues: list[tuple[Pattern, Candidate]] = []
-        reader = _TextReader(without_quoted_text(text), self._lexicon, self._patterns)
-        for match in sorted(reader.matches(), key=lambda match: (match[1].start, match[1].end)):
+        attributes: list[Match] = []
+        cues: list[Match] = []
+        matches = _TextReader(without_quoted_text(text), self._lexicon, self._patterns).matches()
+        matches.sort(key=_span)
+        for match in matches:
             candidate = match[1]
             is_wanted = candidate.is_narrow or not self._narrow
             if is_wanted and candidate.owner.kind == "person" and len(candidate.phrase) <= LONGEST_PHRASE:
@@ -88,16 +89,17 @@ class _TextReader:
         self._discourse = Discourse()
         self._unread: list[Sentence] = []
 
-    def matches(self) -> Iterator[tuple[Pattern, Candidate]]:
+    def matches(self) -> list[Match]:
+        matches: list[Match] = []
         unread = self._unread
         follows_a_match = False
         for sentence in split_sentences(self._text, self._lexicon):
             if sentence.triggers & self._patterns.triggers:
                 parse = Parse(self._chunk(sentence), self._lexicon, self._catch_up)
-                matches = list(self._patterns.matches(parse))
+                found = self._patterns.matches(parse)
                 if parse.is_resolved:
-                    follows_a_match = bool(matches)
-                    yield from matches
+                    follows_a_match = bool(found)
+                    matches += found
                     continue
             if follows_a_match and sentence.refers:  # It may state the owner's gender.
                 unread.append(sentence)
@@ -108,6 +110,7 @@ class _TextReader:
             else:
                 unread.append(sentence)
                 del unread[: -_LONGEST_GAP - 1]
+        return matches
 
     def _catch_up(self) -> Discourse:
         """Tell the discourse whom the skipped sentences mention."""
@@ -116,15 +119,16 @@ class _TextReader:
             self._discourse.forget()
             del self._unread[:-_CONTEXT_SENTENCES]
         for sentence in self._unread:
-            chunks = self._chunk(sentence)
-            references = References(chunks, self._discourse)
-            for index in range(len(chunks)):
-                references.read(index)
+            References(self._chunk(sentence), self._discourse).read_all()
         self._unread.clear()
         return self._discourse
 
     def _chunk(self, sentence: Sentence) -> Chunks:
         return chunk(tokenise(self._text, sentence, self._lexicon))
+
+
+def _span(match: Match) -> tuple[int, int]:
+    return match[1].start, match[1].end
 
 
 def _mention(candidate: Candidate, people: dict[Referent, int]) -> Mention:

@@ -16,6 +16,8 @@ _REMEMBERED = 12
 
 @dataclass(slots=True, eq=False)
 class Referent:
+    """A person, an animal or a group, however many times the text mentions it."""
+
     kind: Kind
     gender: Subject = "unknown"
     noun: str = ""
@@ -36,9 +38,13 @@ THING = Referent("thing")
 
 
 class Discourse:
+    """The referents that a text has mentioned lately."""
+
     def __init__(self) -> None:
         self._recent: deque[Referent] = deque(maxlen=_REMEMBERED)
-        self._participants: dict[str, Referent] = {}
+        self._participants: dict[int, Referent] = {}
+        self.wearers: dict[str, Referent] = {}
+        """Who last wore each garment, by its noun."""
         self._sentence = 0
         self._things_sentence = -1
 
@@ -47,6 +53,7 @@ class Discourse:
 
     def forget(self) -> None:
         self._recent.clear()
+        self.wearers.clear()
         self._participants.clear()
 
     def mention(self, referent: Referent) -> Referent:
@@ -60,9 +67,9 @@ class Discourse:
         """Note a subject such as "the trees", which "they" could mean."""
         self._things_sentence = self._sentence
 
-    def participant(self, pronoun: str) -> Referent:
-        """The speaker or the hearer: "I", "we" or "you"."""
-        return self._participants.setdefault(pronoun, Referent("person"))
+    def participant(self, number: int) -> Referent:
+        """The speaker, the speakers or the hearer: "I", "we" or "you", numbered by the caller."""
+        return self._participants.setdefault(number, Referent("person"))
 
     def change_speaker(self) -> None:
         self._participants.clear()

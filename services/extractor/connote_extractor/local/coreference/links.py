@@ -1,18 +1,14 @@
 """Words that tie a part to an owner named before it: "she has ...", "a man with ...", "a man of slight build"."""
 
-from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from connote_extractor.local.coreference.discourse import THING, Referent
 from connote_extractor.local.coreference.references import References
 from connote_extractor.local.lexicon import WORDS
-from connote_extractor.local.syntax.chunks import JOINERS, MEMBERS, VERB_GROUP, Chunk, Chunks
+from connote_extractor.local.syntax.chunks import JOINERS, VERB_GROUP, Chunk, Chunks
 
 Tie = Literal["close", "loose", "none"]
 """How firmly a part is tied to its owner: "her eyes"; "she sat with wet eyes"; "the eyes flashed"."""
-
-DENIALS = frozenset({"no", "nor", "without", "lack", "lacks", "lacked", "lacking"})
-_STANDS_FOR_A_PART = frozenset({"his", "hers", "mine", "yours", "theirs"})
 
 
 class Ownership(NamedTuple):
@@ -26,7 +22,7 @@ def linked_owner(
 ) -> Ownership | None:
     """The chunk need not be a part: whoever has a hat may own the rest of the list that it opens."""
     link = chunks.skip(index - 1, VERB_GROUP, -1)
-    part = replace(chunks[index], role="thing") if as_a_possession else chunks[index]
+    part = chunks[index].as_a("thing") if as_a_possession else chunks[index]
     holder, tie = _holder(chunks, link, part, references)
     owner = references.of(holder)
     if holder is None or owner is None:
@@ -36,19 +32,19 @@ def linked_owner(
     if owner is THING and part.body and _outweighs_its_holder(chunks, index, link, holder):
         return None
     group = chunks[max(0, chunks.skip(link - 1, VERB_GROUP, -1)) : index]
-    return Ownership(owner, tie, chunks[link].text in DENIALS or any(chunk.role == "not" for chunk in group))
+    return Ownership(owner, tie, chunks[link].text in WORDS.denials or any(chunk.role == "not" for chunk in group))
 
 
 def _holder(chunks: Chunks, place: int, part: Chunk, references: References) -> tuple[Chunk | None, Tie]:
     link, before = chunks.at(place), chunks.at(place - 1)
     category = part.body.category if part.body else None
-    if link.role == "with" or (link.text in ("in", "on") and category == "disability"):
+    if link.role == "with" or (link.text in WORDS.in_or_on and category == "disability"):
         return _attachment(chunks, place, part, references)
     if link.role == "have" and link.text.endswith("ing") and before.role != "be":  # "A man sporting a beard."
         return _attachment(chunks, place, part, references)[0], "close"
     if link.role == "have" or (link.role == "become" and part.is_hair):  # "He grew a beard."
         return references.subject_of_verb(place), "close"
-    if link.role == "be" and before.text in _STANDS_FOR_A_PART:  # "His was a kind face."
+    if link.role == "be" and before.text in WORDS.stand_for_a_part:  # "His was a kind face."
         return before, "close"
     if link.text == "of" and part.body and part.article != "the":
         if before.role == "person":
@@ -62,7 +58,7 @@ def _holder(chunks: Chunks, place: int, part: Chunk, references: References) -> 
 
 def _outweighs_its_holder(chunks: Chunks, index: int, link: int, holder: Chunk) -> bool:
     """A beard is someone's, when its holder is only assumed to be a thing."""
-    is_assumed = holder.is_unlisted or holder.text in MEMBERS or chunks.at(link - 1).text == "to"
+    is_assumed = holder.is_unlisted or holder.text in WORDS.members or chunks.at(link - 1).text == "to"
     is_assumed = is_assumed or (holder.garment is not None and chunks[link].text in WORDS.revealing)
     return is_assumed and (chunks[index].is_only_human or chunks.is_in_a_portrait(index))
 
@@ -78,7 +74,7 @@ def _attachment(chunks: Chunks, link: int, part: Chunk, references: References) 
         if chunk is subject or (chunk.role in ("person", "animal") and not (passed_a_place and actor)):
             return chunk, tie if chunk.role != "pronoun" or adjacent else "loose"
         if chunk.role in ("pronoun", "name"):
-            return (chunk, tie) if chunk.text in MEMBERS else (actor or chunk, "loose")
+            return (chunk, tie) if chunk.text in WORDS.members else (actor or chunk, "loose")
         if chunk.body and chunk.body.reach != "ambiguous" and index >= link - 2 and not chunk.possessors:
             return chunk, tie  # "A face with freckles."
         if adjacent and chunk.role == "clothing" and _could_be_of_a_garment(part):

@@ -1,17 +1,13 @@
 """Decides whose each body part is, and whether the text says that they lack it."""
 
 from connote_extractor.local.coreference.discourse import THING, Discourse, Referent
-from connote_extractor.local.coreference.links import DENIALS, Ownership, linked_owner
+from connote_extractor.local.coreference.links import Ownership, linked_owner
 from connote_extractor.local.coreference.references import References
-from connote_extractor.local.coreference.unattached import Stray, is_of_the_one_shown
-from connote_extractor.local.lexicon import Body
-from connote_extractor.local.syntax.chunks import BEINGS, JOINERS, MEMBERS, NOUNS, Chunk, Chunks
+from connote_extractor.local.coreference.unattached import UnattachedPart, is_of_the_one_shown
+from connote_extractor.local.lexicon import WORDS, Body
+from connote_extractor.local.syntax.chunks import BEINGS, JOINERS, NOUNS, Chunk, Chunks
 
 _SEPARATORS = JOINERS | {"adverb", "degree", "not"}
-_OPEN_A_LIST = frozenset({":", ";", "(", "-", "--", "–", "—"})
-_NEXT_TO_A_PART = frozenset({"in", "into", "by", "under", "beneath", "above", "below", "frames", "framing"})
-_ON_A_PART = frozenset({"on", "upon", "in", "across", "over", "around", "along"})
-_OF_TERRAIN = frozenset({"craggy", "jagged", "rocky", "rugged", "sheer", "snowy", "steep", "weathered"})
 
 
 class Owners:
@@ -19,23 +15,24 @@ class Owners:
 
     def __init__(self, chunks: Chunks, discourse: Discourse) -> None:
         self._chunks = chunks
-        self._discourse = discourse
+        self.discourse = discourse
         self._open_list: Ownership | None = None
         """The last part or possession, while more of the same owner's may still follow."""
         self._last_part: int | None = None
         self.references = References(chunks, discourse)
         self.of: dict[int, Ownership] = {}
         """By the index of each body chunk."""
-        has_parts = any(chunk.body for chunk in chunks)
+        if not any(chunk.body for chunk in chunks):
+            self.references.read_all()
+            return
         for index, chunk in enumerate(chunks):
             self.references.read(index)
-            if has_parts:
-                self._read(index, chunk)
+            self._read(index, chunk)
         # Backwards, so that in "the pink skin of the nose of the dog" the dog is passed all the way up.
         for index in reversed(self.of):
             self._revise(index, chunks[index])
         if (person := discourse.only_person()) and not person.plural:
-            self._give_strays_to(person)
+            self._give_unattached_parts_to(person)
 
     def _read(self, index: int, chunk: Chunk) -> None:
         if chunk.body:
@@ -43,7 +40,7 @@ class Owners:
         elif chunk.role in ("clothing", "thing"):
             self._open_list = self._linked(index) or self._open_list
         elif chunk.role in BEINGS or chunk.role in ("pronoun", "subordinator"):
-            self._open_list = self._linked(index) if chunk.article in ("a", "an") else None
+            self._open_list = self._linked(index) if chunk.article in WORDS.indefinite else None
             self._last_part = None
 
     def _read_part(self, index: int, part: Chunk, body: Body) -> None:
@@ -52,9 +49,9 @@ class Owners:
             or self._linked(index)
             or self._beside_a_part(index, body)
             or self._listed(index)
-            or Stray(self._chunks, index, body, self.references, self._discourse).ownership()
+            or UnattachedPart(self._chunks, index, body, self.references, self.discourse).ownership()
         )
-        if part.article in DENIALS or self._chunks.at(index - 1).role == "not":
+        if part.article in WORDS.denials or self._chunks.at(index - 1).role == "not":
             ownership = ownership._replace(negated=True)
         self.of[index] = self._open_list = ownership
         self._last_part = index
@@ -77,7 +74,7 @@ class Owners:
         if self._chunks.is_a_likeness(index) and (holder := self._linked(index)):
             return holder
         owner = self.references.of(possessor) or THING
-        is_unsure = possessor.text in ("their", "whose") or possessor.is_unlisted
+        is_unsure = possessor.text in WORDS.unsure_possessives or possessor.is_unlisted
         if owner is THING and is_unsure and (chunk.is_only_human or chunk.suits_only_people):
             owner = Referent("person")  # Whoever has a beard or a kind face.
         return Ownership(owner)
@@ -87,7 +84,7 @@ class Owners:
         if self._last_part is None or self._chunks[index].article == "the":
             return None
         link = self._chunks.at(index - 1).text
-        if link not in _NEXT_TO_A_PART and not (link == "of" and self._last_part == index - 2):
+        if link not in WORDS.next_to_a_part and not (link == "of" and self._last_part == index - 2):
             return None
         last = self._chunks[self._last_part].body
         ownership = self.of[self._last_part]._replace(negated=False)
@@ -104,7 +101,7 @@ class Owners:
         place = chunks.skip(index - 1, _SEPARATORS, -1)
         separators = chunks[place + 1 : index]
         is_separated = any(separator.role in JOINERS for separator in separators)
-        if chunks.at(place).text in _OPEN_A_LIST:
+        if chunks.at(place).text in WORDS.open_a_list:
             place, is_separated = place - 1, True
         before = chunks.at(place)
         if not is_separated and (chunk.determiner or not chunk.modifiers or before.role not in ("body", "person")):
@@ -135,7 +132,7 @@ class Owners:
         after = self._chunks.at(index + 2)
         if self._chunks.at(index + 1).text != "of" or after.head.word.quality == "colour":
             return None
-        if after.text in MEMBERS or _is_a_quality(after):
+        if after.text in WORDS.members or _is_a_quality(after):
             return None
         if after.role not in NOUNS:
             return THING if after.role == "unknown" and self.of[index].tie == "none" and body.reach != "human" else None
@@ -157,7 +154,7 @@ class Owners:
         if any(other.role in ("person", "pronoun") or other.possessors for other in chunks.near(index)):
             return False
         if after.role == "name" and not after.is_titled:  # Mountains have names too.
-            return not part.is_only_human and any(token.word.text in _OF_TERRAIN for token in part.modifiers)
+            return not part.is_only_human and any(token.word.text in WORDS.of_terrain for token in part.modifiers)
         return after.role == "thing" and body.category != "marking" and not after.may_be_an_agent
 
     def _named_by_its_place(self, index: int, body: Body) -> Referent | None:
@@ -168,20 +165,20 @@ class Owners:
             owner = self.references.of(chunk)
             if chunk.body and chunk.possessors and (not self._chunks[index].is_hair or chunk.body.category == "face"):
                 return owner
-            if place == index + 2 and self._chunks[index + 1].text in _ON_A_PART and owner is THING:
+            if place == index + 2 and self._chunks[index + 1].text in WORDS.on_a_part and owner is THING:
                 return None if body.reach == "human" else THING
             if chunk.role in BEINGS or chunk.role in ("break", "pronoun"):
                 break
         return None
 
-    def _give_strays_to(self, person: Referent) -> None:
+    def _give_unattached_parts_to(self, person: Referent) -> None:
         """A picture of one person shows that person's hair and face."""
-        strays = {
+        unknown = {
             each.owner
             for index, each in self.of.items()
             if each.tie == "none" and each.owner is not THING and is_of_the_one_shown(self._chunks, index)
         }
-        self.of |= {index: each._replace(owner=person) for index, each in self.of.items() if each.owner in strays}
+        self.of |= {index: each._replace(owner=person) for index, each in self.of.items() if each.owner in unknown}
 
 
 def _is_a_quality(chunk: Chunk) -> bool:

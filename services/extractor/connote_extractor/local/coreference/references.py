@@ -1,21 +1,21 @@
 """Gives each noun phrase in a sentence its referent, and each place in it the subject of its clause."""
 
+from functools import cached_property
+
 from connote_core.types import Subject
 from connote_extractor.local.coreference.discourse import THING, Discourse, Kind, Referent
 from connote_extractor.local.lexicon import WORDS
-from connote_extractor.local.syntax.chunks import BEINGS, JOINERS, MEMBERS, NOUNS, VERB_GROUP, Chunk, Chunks
+from connote_extractor.local.syntax.chunks import BEINGS, JOINERS, NOUNS, VERB_GROUP, Chunk, Chunks
 
-_NOMINATIVE = frozenset({"i", "we", "he", "she", "they", "xe", "ze"})
-_OBJECTIVE = frozenset({"me", "us", "him", "her", "them", "xem"})
 _PARTICIPANTS = {
-    form: forms[0]
-    for forms in (("i", "me", "my", "mine"), ("we", "us", "our", "ours"), ("you", "your", "yours", "thou", "thy"))
+    form: participant
+    for participant, forms in enumerate((WORDS.speaker, WORDS.speakers, WORDS.hearer))
     for form in forms
 }
-_THEY = frozenset({"they", "them", "their", "theirs"})
-_PLACES = frozenset({"city", "town", "village", "island", "state", "streets"})
+_REFERRING = NOUNS | {"pronoun"}
+_ADVERBS = frozenset({"adverb"})
+_COMMAS = frozenset({"comma"})
 _QUOTES = frozenset('"“”')
-_SEEMING = frozenset({"looks", "looked", "appears", "seems", "seemed", "grew", "grown", "going"})
 _VERBS_OF_BEING = VERB_GROUP | {"be", "have"}
 _LONGEST_DESCRIPTION = 6
 _KINDS: dict[str, Kind] = {"person": "person", "name": "person", "animal": "animal", "thing": "thing"}
@@ -30,34 +30,48 @@ class References:
         self._referents: dict[Chunk, Referent] = {}
         self._subject: Chunk | None = None
         self._subjects: list[Chunk | None] = []
-        unplaced = (
-            chunk for index, chunk in enumerate(chunks) if chunk.role != "name" or not _names_a_town(chunks, index)
-        )
-        phrases = [phrase for chunk in unplaced for phrase in (chunk, *chunk.possessors)]
-        pronouns = [phrase.head.word for phrase in phrases if phrase.role == "pronoun"]
-        genders = {pronoun.gender for pronoun in pronouns} - {"unknown"}
-        self._has_mixed_pronouns = len(genders) > 1
-        self.kinds = {_KINDS[phrase.role] for phrase in phrases if phrase.role in _KINDS}
-        """What the sentence mentions anywhere in it."""
-        if genders or any(pronoun.text in _PARTICIPANTS for pronoun in pronouns):
-            self.kinds.add("person")
         discourse.next_sentence()
+
+    @cached_property
+    def kinds(self) -> set[Kind]:
+        """What the sentence mentions anywhere in it."""
+        phrases = self._phrases()
+        pronouns = (phrase.head.word for phrase in phrases if phrase.role == "pronoun")
+        has_a_person = any(pronoun.gender != "unknown" or pronoun.text in _PARTICIPANTS for pronoun in pronouns)
+        kinds = {_KINDS[phrase.role] for phrase in phrases if phrase.role in _KINDS}
+        return kinds | {"person"} if has_a_person else kinds
+
+    @cached_property
+    def _has_mixed_pronouns(self) -> bool:
+        return (
+            len({phrase.head.word.gender for phrase in self._phrases() if phrase.role == "pronoun"} - {"unknown"}) > 1
+        )
+
+    def _phrases(self) -> list[Chunk]:
+        chunks = self._chunks
+        unplaced = (chunk for at, chunk in enumerate(chunks) if chunk.role != "name" or not _names_a_town(chunks, at))
+        return [phrase for chunk in unplaced for phrase in (chunk, *chunk.possessors)]
+
+    def read_all(self) -> None:
+        for index in range(len(self._chunks)):
+            self.read(index)
 
     def read(self, index: int) -> None:
         chunk = self._chunks[index]
-        if chunk.role in NOUNS or chunk.role == "pronoun":
-            is_subject = self._is_subject(index)
+        role = chunk.role
+        if role in _REFERRING:
+            is_subject = index == 0 or self._is_subject(index)
             for possessor in chunk.possessors:
                 self._referents[possessor] = self._resolve(possessor, index)
-            if chunk.role != "body":
-                self._referents[chunk] = self._resolve(chunk, index)
+            if role != "body":
+                self._referents[chunk] = THING if role in ("thing", "clothing") else self._resolve(chunk, index)
             if is_subject:
                 self._subject = chunk
-                if chunk.role == "thing" and chunk.head.word.plural:
+                if role == "thing" and chunk.head.word.plural:
                     self._discourse.mention_things()
-        elif chunk.role == "relative":
+        elif role == "relative":
             self._referents[chunk] = self._antecedent(index)
-        elif chunk.role == "adjective" and (gender := _stated_gender(chunk)) != "unknown":
+        elif role == "adjective" and (gender := _stated_gender(chunk)) != "unknown":
             described = self.described_by(index)
             if described and described.kind == "person" and self._chunks.at(index - 1).role != "not":
                 described.state_gender(gender)
@@ -78,11 +92,13 @@ class References:
     def subject_of_verb(self, verb: int) -> Chunk | None:
         index = self._chunks.skip(verb - 1, _VERBS_OF_BEING, -1)
         before, subject = self._chunks.at(index), self.subject_at(verb)
-        if before.role == "relative" or (before.role == "pronoun" and before.text not in _OBJECTIVE):
+        if before.role == "relative" or (before.role == "pronoun" and before.text not in WORDS.objective):
             return before
         earlier, link = self._chunks.at(index - 2), self._chunks.at(index - 1)
         opens_a_clause = link.text == "for" and earlier.role in ("comma", "break")
-        is_cut_off = subject is not None and subject.text in _NOMINATIVE and before.role in NOUNS | {"unknown", "verb"}
+        is_cut_off = (
+            subject is not None and subject.text in WORDS.nominative and before.role in NOUNS | {"unknown", "verb"}
+        )
         if (before.role in NOUNS and opens_a_clause) or is_cut_off:
             return before  # "He said that the sum he owed was large": nothing parts a pronoun from its own verb.
         if before.role == "and":  # "A man who sits and has ..." goes on with the relative clause.
@@ -101,9 +117,9 @@ class References:
         is_set_off = any(chunk.role in JOINERS for chunk in chunks[place + 1 : index]) or before.text == "("
         if before.text == "(":
             before = chunks.at(place - 1)
-        if before.role == "be" or before.text in _SEEMING:
+        if before.role == "be" or before.text in WORDS.seeming:
             described = self.subject_of_verb(place)
-        elif is_set_off and before.role in ("person", "name", "pronoun") and before.text not in _OBJECTIVE:
+        elif is_set_off and before.role in ("person", "name", "pronoun") and before.text not in WORDS.objective:
             described = before
         elif before.role == "break" and chunks.at(index + 1).role == "comma":
             described = chunks.at(index + 2)
@@ -124,8 +140,10 @@ class References:
 
     def _is_subject(self, index: int) -> bool:
         chunks, chunk = self._chunks, self._chunks[index]
-        before = chunks.at(chunks.skip(index - 1, VERB_GROUP, -1))
-        if chunk.text in _NOMINATIVE or (before.text == "as" and chunks.at(index + 1).is_finite_verb):
+        before = chunks[index - 1]
+        if before.role in VERB_GROUP:
+            before = chunks.at(chunks.skip(index - 1, VERB_GROUP, -1))
+        if chunk.text in WORDS.nominative or (before.text == "as" and chunks.at(index + 1).is_finite_verb):
             return True
         lacks_an_actor = self._subject is None or self._subject.role in ("thing", "partitive")
         if before.text == "of":  # "One of the men", "a group of children", "a photo of a woman".
@@ -142,7 +160,7 @@ class References:
             return True  # "He declared the house was large."
         if before.role not in JOINERS and before.role != "relative":
             return lacks_an_actor and chunk.role in BEINGS
-        after = chunks.at(chunks.skip(index + 1, frozenset({"adverb"})))
+        after = chunks.at(chunks.skip(index + 1, _ADVERBS))
         if chunk.role in BEINGS:
             return lacks_an_actor or after.role not in ("comma", "break")
         return after.is_finite_verb and (chunk.role != "body" or bool(chunk.possessors))
@@ -151,12 +169,13 @@ class References:
         is_possessor = chunk is not self._chunks[index]
         if chunk.role == "pronoun":
             return self._pronoun(chunk, index, is_possessor=is_possessor)
-        if chunk.role not in BEINGS or (not is_possessor and self._is_a_place(index)):
+        stands_alone = is_possessor or index == 0
+        if chunk.role not in BEINGS or (not stands_alone and self._is_a_place(index)):
             return THING
         gender = _stated_gender(chunk)
         if chunk.text == "counterpart" and gender == "unknown" and chunk.possessors:
             gender = self._discourse.gender_of_group(_stated_gender(chunk.possessors[-1]))
-        referent = (None if is_possessor else self._redescribed(index, gender)) or self._known(chunk, index, gender)
+        referent = (None if stands_alone else self._redescribed(index, gender)) or self._known(chunk, index, gender)
         if referent is None:
             plural = chunk.role != "name" and chunk.head.word.plural
             referent = Referent(_KINDS[chunk.role], noun=chunk.text, plural=plural)
@@ -167,7 +186,7 @@ class References:
             referent.label = slice((first.determiner or first.words[0]).start, last.head.end)
         referent.state_gender(gender)
         self._discourse.mention(referent)
-        if not is_possessor and self._shares_a_verb(index):
+        if not stands_alone and self._shares_a_verb(index):
             return self._discourse.mention(Referent(referent.kind, plural=True))
         return referent
 
@@ -190,7 +209,7 @@ class References:
             first, is_described = first - 2, True
             if first < index - _LONGEST_DESCRIPTION:
                 return False
-        verb = chunks.at(chunks.skip(index + 1, frozenset({"comma"}))).text
+        verb = chunks.at(chunks.skip(index + 1, _COMMAS)).text
         if is_described and (verb == "had" or chunks[index].head.word.plural):
             return False
         return chunks.at(first) is self._subject and verb in WORDS.shared_verbs
@@ -217,36 +236,36 @@ class References:
         if first.role == "name" and second.determiner:
             return first
         is_definite = first.role == "person" and (first.article == "the" or bool(first.possessors))
-        return first if is_definite and second.article in ("a", "an") else None
+        return first if is_definite and second.article in WORDS.indefinite else None
 
     def _known(self, chunk: Chunk, index: int, gender: Subject) -> Referent | None:
         """The earlier referent of a name or of "the woman". "The woman by the door" may be someone else."""
+        if chunk.role != "name" and chunk.article not in WORDS.definite:
+            return None
         if chunk.article == "the" and (position := self._chunks.position_of(index)):
             return self._discourse.named(chunk.text, gender, position)
         after = self._chunks.at(index + 1)
         is_restricted = (
             chunk.modifiers or after.role in ("preposition", "with", "relative") or after.text.endswith("ing")
         )
-        if chunk.role == "name" or (chunk.article in ("the", "this") and not is_restricted):
-            return self._discourse.named(chunk.text, gender)
-        return None
+        return self._discourse.named(chunk.text, gender) if chunk.role == "name" or not is_restricted else None
 
     def _pronoun(self, chunk: Chunk, index: int, *, is_possessor: bool) -> Referent:
         text, gender = chunk.text, chunk.head.word.gender
         if text in _PARTICIPANTS:
             return self._discourse.participant(_PARTICIPANTS[text])
-        if text in MEMBERS:
+        if text in WORDS.members:
             return self._discourse.member()
         if text == "whose":
             return self._antecedent(index)
-        if text in _THEY:
+        if text in WORDS.they:
             return (self._group_in_sentence(index) if is_possessor else None) or self._discourse.they()
         if gender == "unknown":
             return THING
         if is_possessor and (holder := self._holder(index, gender)):
             return self._discourse.mention(holder)
         # In "the nurse saw her", "her" is not the nurse.
-        besides = self.of(self._subject) if text in _OBJECTIVE and not is_possessor else None
+        besides = self.of(self._subject) if text in WORDS.objective and not is_possessor else None
         return self._discourse.singular(gender, besides=besides, may_state_gender=not self._has_mixed_pronouns)
 
     def _group_in_sentence(self, index: int) -> Referent | None:
@@ -254,7 +273,7 @@ class References:
         for _, chunk in self._chunks.before(index):
             if chunk.head.word.plural and (chunk.role in ("person", "animal") or chunk is self._subject):
                 return self.of(chunk)
-            if chunk.text in _THEY or chunk.role in BEINGS:
+            if chunk.text in WORDS.they or chunk.role in BEINGS:
                 break
         return None
 
@@ -263,7 +282,7 @@ class References:
         attached = self._chunks.at(index - 2) if self._chunks.at(index - 1).role in ("with", "comma") else None
         for chunk in (attached, self._subject):
             referent = self.of(chunk)
-            if chunk is None or referent is None or referent.plural or chunk.text in _OBJECTIVE:
+            if chunk is None or referent is None or referent.plural or chunk.text in WORDS.objective:
                 continue
             if referent.kind == "animal":
                 return referent if all(other.gender != gender for other in self._discourse.latest()) else None
@@ -273,7 +292,7 @@ class References:
 
     def _antecedent(self, index: int) -> Referent:
         """Whom "who", "whose" or "which" stands for. "Who" passes over things: "a man in a hat who ..."."""
-        is_personal = self._chunks[index].text in ("who", "whom")
+        is_personal = self._chunks[index].text in WORDS.who
         for _, earlier in self._chunks.before(index):
             referent = self.of(earlier)
             if referent and (referent is not THING or not (is_personal or earlier.role == "clothing")):
@@ -283,16 +302,17 @@ class References:
 
 def _names_a_town(chunks: Chunks, name: int) -> bool:
     earlier, link = chunks.at(name - 2).text, chunks.at(name - 1).text
-    return link in ("in", "on") or (link == "of" and earlier in _PLACES)
+    return link in WORDS.in_or_on or (link == "of" and earlier in WORDS.settlements)
 
 
 def _stated_gender(chunk: Chunk) -> Subject:
     """The gender in a noun, a title or an adjective such as "female". A surname such as "King" states none."""
     if chunk.pronoun:
         return chunk.pronoun.word.gender
-    tokens = [*chunk.modifiers, chunk.head]
+    tokens = chunk.words
     if chunk.role == "name":
         tokens = [token for token in chunk.modifiers if token.word.role != "adjective" or not token.word.is_visible][:1]
-    stated = [token.word for token in tokens if token.word.gender != "unknown"]
-    # "A non-binary actress" and "a male model" have the adjective's gender.
-    return stated[0].gender if stated else "unknown"
+    for token in tokens:  # "A non-binary actress" and "a male model" have the adjective's gender.
+        if token.word.gender != "unknown":
+            return token.word.gender
+    return "unknown"

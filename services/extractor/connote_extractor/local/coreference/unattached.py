@@ -3,15 +3,14 @@
 from connote_extractor.local.coreference.discourse import THING, Discourse, Referent
 from connote_extractor.local.coreference.links import Ownership
 from connote_extractor.local.coreference.references import References
-from connote_extractor.local.lexicon import Body
+from connote_extractor.local.lexicon import WORDS, Body
 from connote_extractor.local.syntax.chunks import BEINGS, JOINERS, NOUNS, Chunks
 
 _OF_THE_HEAD = ("hair", "facial-hair", "face", "eyes", "makeup")
-_SETTINGS = frozenset({"background", "backdrop", "day", "morning", "afternoon", "evening", "night"})
 
 
-class Stray:
-    """It may well be a person's, though there is seldom any telling whose."""
+class UnattachedPart:
+    """A part with no stated owner. It may well be a person's, though there is seldom any telling whose."""
 
     def __init__(self, chunks: Chunks, index: int, body: Body, references: References, discourse: Discourse) -> None:
         self._chunks = chunks
@@ -34,7 +33,7 @@ class Stray:
             return False
         if self._part.is_only_human or self._part.suits_only_people:
             return True
-        if "animal" in self._references.kinds and self._part.text not in ("hand", "hands"):
+        if "animal" in self._references.kinds and self._part.text not in WORDS.hands:
             return False
         subject = self._references.subject_at(self._index) or self._part
         is_about_a_thing = subject.role == "thing" and not (subject.is_unlisted or subject.head.word.is_a_picture)
@@ -49,7 +48,7 @@ class Stray:
         before = self._chunks.at(self._index - 1).text
         if before == "for" and not (self._part.is_only_human and self._part.article == "the"):
             return True  # "Shampoo for dry hair."
-        if before in ("like", "seemed") and (self._body.category == "body" or "person" not in self._about):
+        if before in WORDS.likening and (self._body.category == "body" or "person" not in self._about):
             return True
         if "person" not in self._about and ("animal" in self._about or self._chunks.qualifies_a_noun(self._index)):
             return True
@@ -70,12 +69,12 @@ class Stray:
         """As in "a pork belly", "a graph of baldness" and "a ponytail on a table"."""
         topic, link = (self._chunks.at(self._index - step) for step in (2, 1))
         shows_it = topic.head.word.is_a_picture or topic.head.word.is_a_detail
-        is_a_topic = link.text in ("of", "about") and topic.role in ("thing", "unknown") and not shows_it
+        is_a_topic = link.text in WORDS.before_a_topic and topic.role in ("thing", "unknown") and not shows_it
         return self._part.is_part_of_a_thing or is_a_topic or self._lies_on_a_thing()
 
     def _lies_on_a_thing(self) -> bool:
         link, thing = (self._chunks.at(self._index + step) for step in (1, 2))
-        is_a_support = thing.role == "thing" and thing.text not in _SETTINGS and thing.article in ("a", "an")
+        is_a_support = thing.role == "thing" and thing.text not in WORDS.settings and thing.article in WORDS.indefinite
         return link.text == "on" and is_a_support and not self._chunks.parts_near(self._index)
 
     def _is_characteristic(self) -> bool:
@@ -96,7 +95,7 @@ def is_of_the_one_shown(chunks: Chunks, index: int) -> bool:
     part = chunks[index]
     if part.body is None or part.body.category not in _OF_THE_HEAD:
         return False
-    is_someone_new = part.article in ("a", "an", "another") and not part.body.stands_alone
+    is_someone_new = part.article in WORDS.someone_new and not part.body.stands_alone
     opens_a_clause = chunks.at(index - 1).role in JOINERS | {"break", "with"}
     others = (place for place, other in chunks.after(index) if other.role in BEINGS or other.role == "pronoun")
     stands_apart = all(chunks[place - 1].role == "comma" for place in others)

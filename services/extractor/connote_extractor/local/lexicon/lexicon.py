@@ -45,11 +45,11 @@ class Lexicon:
 
         self.idioms = frozenset(self._marked["idioms"])
         terms = (*self._roles, *self._qualities, *self._traits, *self._scopes, *self._garments, *self._marked["fabric"])
-        spaced = [term.replace("'s", " 's").split() for term in terms if " " in term]
-        self.term_openings = {(words[0], second) for words in spaced for second in (words[1], f"{words[1]}s")}
-        """The first two tokens of each term that has several."""
+        self._next_in_a_term: defaultdict[str, set[str]] = defaultdict(set)
         self._term_endings: defaultdict[str, int] = defaultdict(int, dict.fromkeys(self._participles, Trigger.TRAIT))
         for term in (term for term in terms if " " in term):
+            first, second, *_ = term.replace("'s", " 's").split()
+            self._next_in_a_term[first] |= {second, f"{second}s"}
             ending = term.rpartition(" ")[2]
             for trigger, table in self._tables():
                 if term in table:
@@ -172,6 +172,9 @@ class Lexicon:
             is_a_fabric=text in self._marked["fabric"],
             is_cultural=text in self._marked["cultural"],
             impression=impression,
+            capitalised=spelling[:1].isupper(),
+            may_modify=quality is not None or role in ("unknown", "degree", "adverb"),
+            next_in_a_term=self._next_in_a_term.get(text, ()),
             ends_compounds=text in self._participles or f"-{text}" in self._qualities,
             refers=(role in _REFERRING and text not in WORDS.it) or (role == "unknown" and spelling.istitle()),
         )
@@ -267,7 +270,7 @@ class Lexicon:
         """As "snub-nose" and "frog-face" do, but not "clock-face"."""
         first, _, last = text.rpartition("-")
         is_a_description = self._qualities.get(first) == "physical" or self._roles.get(first) == "animal"
-        return is_a_description and last in ("face", "nose", "chin", "jaw", "mouth")
+        return is_a_description and last in WORDS.nickname_parts
 
     def _quality(self, text: str, compound: Compound | None) -> Quality | None:
         if text in self._qualities:

@@ -1,5 +1,6 @@
 """A classified word, which is what the later stages read."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -63,7 +64,7 @@ class Trigger:
     GARMENT_ADJECTIVE = 8
     IMPRESSION = 16
     COLOUR = 32
-    """A colour or a fabric. These are so common that one counts only soon after "in" or a verb of wearing."""
+    """A colour or a fabric. These are so common that, with no other trigger, one counts only soon after "in"."""
 
 
 @dataclass(slots=True, eq=False)
@@ -110,6 +111,11 @@ class Word:
     impression: Impression | None = None
     triggers: int = 0
     """The `Trigger` bits of this word, and of any longer term that ends in it."""
+    capitalised: bool = False
+    may_modify: bool = False
+    """False when no context could make the word a modifier."""
+    next_in_a_term: Container[str] = ()
+    """The second words of the terms that start with this one: "cut" for "pixie"."""
     ends_compounds: bool = False
     """Like "eyed" and "shaped", whose hyphen writers often leave out."""
     refers: bool = False

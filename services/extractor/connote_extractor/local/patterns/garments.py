@@ -14,7 +14,10 @@ from connote_extractor.local.syntax.tokens import Token
 PATTERNS = PatternTable()
 
 _SEPARATORS = JOINERS | {"adverb", "not"}
+_BEFORE_A_PAIRING = _SEPARATORS | {"relative", "be"}
 _BEFORE_A_VERB = VERB_GROUP | {"be"}
+_LONGEST_VERB_GROUP = 6
+_ANY_GARMENT = ""
 
 
 @PATTERNS.add(
@@ -35,8 +38,27 @@ def possessed_garment(parse: Parse, index: int) -> Iterator[Candidate]:
     if _garment(chunk).evidence == "rare" and chunk.text not in WORDS.jewellery:
         return
     ownership = _owned_by(parse.references.of(chunk.possessors[-1]))
-    predicates = [token for each in parse.predicates(index) if not each.negated for token in each.tokens]
-    yield from _cue(parse, index, ownership, [token for token in predicates if token.word.quality == "colour"])
+    yield from _cue(parse, index, ownership, _colours_after(parse, index))
+
+
+@PATTERNS.add(
+    Trigger.GARMENT,
+    {
+        "She wears a dress. The dress is bright red.": ["a bright red dress"],
+        "She wears a dress. The dress has a pattern.": [],
+        "A man stands by a rack. The dress is red.": [],
+    },
+)
+def garment_mentioned_again(parse: Parse, index: int) -> Iterator[Candidate]:
+    """A garment that someone was said to wear. It is a cue again only if its colour is told."""
+    chunk = parse.chunks[index]
+    if chunk.article != "the" or chunk.possessors or parse.references.subject_at(index) is not chunk:
+        return
+    is_the_whole = _garment(chunk).evidence == "generic" and chunk.text not in WORDS.parts_of_garments
+    if wearer := parse.wearers.get(_ANY_GARMENT if is_the_whole else chunk.text):
+        parse.worn[index] = Ownership(wearer)
+        if colours := _colours_after(parse, index):
+            yield from _cue(parse, index, Ownership(wearer), colours)
 
 
 @PATTERNS.add(
@@ -46,6 +68,8 @@ def possessed_garment(parse: Parse, index: int) -> Iterator[Candidate]:
         "He wears a blazer over a T-shirt, paired with jeans.": ["a t-shirt", "jeans"],
         "A girl with long hair and glasses": ["glasses"],
         "Her outfit consists of a blouse and a skirt.": ["a blouse", "a skirt"],
+        "He is in uniform. The uniform includes a tie.": ["a tie"],
+        "Her attire is a pink dress.": ["a pink dress"],
         "He has no hat or gloves.": ["not gloves"],
         "He wears a hat, and a coat hangs on the door.": [],
     },
@@ -65,8 +89,8 @@ def listed_garment(parse: Parse, index: int) -> Iterator[Candidate]:
     if earlier:
         words = {chunk.text for chunk in chunks[place + 1 : index]}
         goes_on_denying = earlier.negated and ("or" in words or chunks.at(index + 1).text == "or")
-        is_denied = goes_on_denying or not words.isdisjoint(WORDS.denials | {"not"})
-        yield from _cue(parse, index, earlier._replace(negated=is_denied))
+        is_denied = goes_on_denying or "not" in words or not words.isdisjoint(WORDS.denials)
+        yield from _cue(parse, index, Ownership(earlier.owner, "close", is_denied))
 
 
 @PATTERNS.add(
@@ -132,19 +156,14 @@ def garment_after_with(parse: Parse, index: int) -> Iterator[Candidate]:
     """A garment that someone has, or is with."""
     chunks, evidence = parse.chunks, _garment(parse.chunks[index]).evidence
     place = chunks.list_start(index) - 1
-    link, before = chunks.at(place), chunks.at(place - 1)
+    link = chunks.at(place)
     if link.role not in ("with", "have") or link.text in WORDS.wearing or _starts_a_clause(chunks, index):
         return
     if evidence == "rare" or (evidence == "generic" and chunks[index].head.word.role != "clothing"):
         return
-    is_on = chunks.at(index + 1).text == "on" and chunks.at(index + 2).role not in NOUNS | {"pronoun"}
     if link.role == "have":
         owner = doer(chunks, place, parse.references)
-    elif (
-        before.text in WORDS.storage
-        or before.text in WORDS.filled
-        or (before.role == "thing" and not (evidence == "carried" or is_on or _is_a_setting(chunks, place - 1)))
-    ):
+    elif _belongs_to_a_thing(chunks, index, place):
         return
     else:
         owner = attached_to(chunks, place, parse.references)
@@ -230,11 +249,13 @@ def garment_later_in_a_list(parse: Parse, index: int) -> Iterator[Candidate]:
 )
 def colour_as_clothing(parse: Parse, index: int) -> Iterator[Candidate]:
     chunks, chunk = parse.chunks, parse.chunks[index]
+    if chunk.article not in ("", "all") or chunk.possessors:
+        return
     follows_a_person = chunks.at(index - 1).text == "in" and chunks.at(index - 2).role in BEINGS
     tokens = chunk.words
     if chunk.role != "adjective" and chunks.at(index - 1).text == "in" and chunk.head.word.plural and chunk.modifiers:
         tokens = chunk.modifiers  # The last word is a verb, or else an unlisted garment.
-    if chunk.article not in ("", "all") or chunk.garment or chunk.possessors or not _name_a_colour(tokens):
+    if not _name_a_colour(tokens):
         return
     if (verb := chunks.verb_of_wearing(index)) is not None:
         ownership = _owned_by(doer(chunks, verb, parse.references), _is_denied(chunks, verb))
@@ -270,24 +291,25 @@ def _cue(parse: Parse, index: int, ownership: Ownership | None, colours: Sequenc
     if ownership is None or (chunks.at(index + 1).text == "of" and garment.evidence != "plain"):
         return  # "A bag of oranges", "the top of a hill".
     negated = ownership.negated or chunk.article == "no"
-    parse.worn[index] = ownership._replace(negated=negated)
-    kind = chunk.possessors[0] if chunk.names_its_kind else None
-    words = garment_modifiers([*colours, *(kind.modifiers if kind else ())])
-    words += [f"{kind.text}'s"] if kind else []
-    words += garment_modifiers(chunk.modifiers)
-    is_cultural = any(token.word.is_cultural for token in chunk.modifiers)
-    start = phrase_start(kind or chunk, (kind or chunk).words[0])
-    candidate = Candidate(
-        noun_phrase(words, chunk.head.word),
-        start,
-        (colours[-1] if colours else chunk.head).end,
-        ownership.owner,
-        negated,
-        "cultural-dress" if is_cultural else garment.category,
-        modifiers=chunk.modifiers,
-    )
+    parse.worn[index] = Ownership(ownership.owner, "close", negated)
+    if not negated:
+        wearers = parse.wearers
+        wearers[chunk.text] = wearers[_ANY_GARMENT] = ownership.owner
+    words, first = garment_modifiers([*colours, *chunk.modifiers]), chunk
+    if chunk.possessors and chunk.names_its_kind:
+        first = chunk.possessors[0]
+        words = [*garment_modifiers(first.modifiers), f"{first.text}'s", *words]
     if words or negated or garment.evidence != "generic":  # Everyone has "an outfit".
-        yield candidate
+        is_cultural = any(token.word.is_cultural for token in chunk.modifiers)
+        yield Candidate(
+            noun_phrase(words, chunk.head.word),
+            phrase_start(first, first.words[0]),
+            (colours[-1] if colours else chunk.head).end,
+            ownership.owner,
+            negated,
+            "cultural-dress" if is_cultural else garment.category,
+            modifiers=chunk.modifiers,
+        )
 
 
 def _garment(chunk: Chunk) -> Garment:
@@ -296,29 +318,34 @@ def _garment(chunk: Chunk) -> Garment:
 
 
 def _owned_by(owner: Referent | None, negated: bool = False) -> Ownership | None:
-    return Ownership(owner, negated=negated) if owner and owner.kind == "person" else None
+    return Ownership(owner, "close", negated) if owner and owner.kind == "person" else None
 
 
 def _is_denied(chunks: Chunks, verb: int) -> bool:
-    group = chunks[max(0, chunks.skip(verb - 1, _BEFORE_A_VERB, -1)) : verb]
-    return any(chunk.role == "not" or chunk.text == "without" for chunk in group)
+    for place in range(verb - 1, max(-1, verb - _LONGEST_VERB_GROUP), -1):
+        if chunks[place].role == "not" or chunks[place].text == "without":
+            return True
+        if chunks[place].role not in _BEFORE_A_VERB:
+            break
+    return False
 
 
 def _previous_item(chunks: Chunks, index: int) -> int | None:
     """The chunk that a comma, "and", "over", "paired with" or "including" joins this one to."""
-    place = index - 1
-    link, before = chunks.at(place).text, chunks.at(place - 1).text
-    if (
-        (link in WORDS.pairing_links and before in WORDS.pairing)
-        or (link == "of" and before in WORDS.consisting)
-        or (before, link) == ("such", "as")
+    link, before = chunks.at(index - 1), chunks.at(index - 2)
+    if link.garment or link.role in _SEPARATORS:  # Writers leave commas out.
+        place = index - 1
+    elif link.text in WORDS.consisting or (before.garment and (link.text in WORDS.layering or link.role == "be")):
+        place = index - 2
+    elif (
+        (link.text in WORDS.pairing_links and before.text in WORDS.pairing)
+        or (link.text == "of" and before.text in WORDS.consisting)
+        or (link.text == "as" and before.text == "such")
     ):
-        place -= 2
-    elif link in WORDS.consisting or (link in WORDS.layering and chunks.at(place - 1).garment):
-        place -= 1
-    elif chunks.at(place).role not in _SEPARATORS and not chunks.at(place).garment:  # Writers leave commas out.
+        place = index - 3
+    else:
         return None
-    place = chunks.skip(place, _SEPARATORS | {"relative", "be"}, -1)
+    place = chunks.skip(place, _BEFORE_A_PAIRING, -1)
     place -= chunks.at(place).text == "on"  # "With a hat on and a scarf."
     return place if place >= 0 else None
 
@@ -338,9 +365,20 @@ def _is_put_away(chunks: Chunks, index: int) -> bool:
     return place > index + 1 and chunks.at(place).role == "preposition" and chunks.at(place + 1).text in WORDS.storage
 
 
-def _is_a_setting(chunks: Chunks, index: int) -> bool:
-    """Someone "on a bench with a hat" has the hat, but "a bottle with a cap" has the cap."""
-    return chunks.at(index - 1).role == "preposition" and chunks.at(index - 1).text != "of"
+def _belongs_to_a_thing(chunks: Chunks, index: int, link: int) -> bool:
+    """A "bottle with a cap" has the cap, but someone "on a bench with a hat" or "with a hat on" has the hat."""
+    holder, before = chunks.at(link - 1), chunks.at(link - 2)
+    if holder.text in WORDS.storage or holder.text in WORDS.filled:
+        return True
+    is_put_on = chunks.at(index + 1).text == "on" and chunks.at(index + 2).role not in NOUNS | {"pronoun"}
+    is_a_setting = before.role == "preposition" and before.text != "of"
+    return holder.role == "thing" and not (_garment(chunks[index]).evidence == "carried" or is_put_on or is_a_setting)
+
+
+def _colours_after(parse: Parse, index: int) -> list[Token]:
+    """As in "her coat is dark red"."""
+    predicates = (each.tokens for each in parse.predicates(index) if not each.negated)
+    return [token for tokens in predicates if tokens[-1].word.quality == "colour" for token in tokens]
 
 
 def _name_a_colour(tokens: Sequence[Token]) -> bool:

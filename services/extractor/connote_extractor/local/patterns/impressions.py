@@ -50,6 +50,7 @@ def impression_of_a_part(parse: Parse, index: int) -> Iterator[Candidate]:
         "A person in an elegant black dress": ["an elegant look"],
         "He wears a smart outfit.": ["a smart look"],
         "Her gown is stunning.": ["a stunning look"],
+        "She wears a gown. The outfit is very stylish.": ["a stylish look"],
         "She wears a warm coat.": [],
         "An elegant dress on a hanger": [],
     },
@@ -57,7 +58,9 @@ def impression_of_a_part(parse: Parse, index: int) -> Iterator[Candidate]:
 def impression_of_clothes(parse: Parse, index: int) -> Iterator[Candidate]:
     chunks = parse.chunks
     is_a_predicate = chunks[index].role == "adjective" and chunks.at(index - 1).role in ("be", "become")
-    if wearing := parse.worn.get(index - 2 if is_a_predicate and chunks[index - 2].possessors else index):
+    if wearing := parse.worn.get(
+        index - 2 if is_a_predicate and chunks.at(index - 3).role not in ("preposition", "with") else index
+    ):
         yield from _cues(chunks[index].words, _OF_CLOTHES, wearing.owner, negated=wearing.negated)
 
 
@@ -171,6 +174,7 @@ def impression_adverb(parse: Parse, index: int) -> Iterator[Candidate]:
         "She exudes confidence and grace.": ["a confident look", "a graceful look"],
         "A man with an air of authority": ["an authoritative look"],
         "The skater turns with great elegance.": ["an elegant look"],
+        "A scarf adds a touch of elegance to her outfit.": ["an elegant look"],
         "The room exudes elegance.": [],
         "A woman admires the beauty of the lake.": [],
     },
@@ -181,7 +185,12 @@ def impression_noun(parse: Parse, index: int) -> Iterator[Candidate]:
     if not _has_form(chunk.head.word, "noun") or chunk.article == "the" or chunks.at(index + 1).role in NOUNS:
         return
     place = chunks.list_start(index) - 1
-    if chunks.at(place).text == "of" and chunks.at(place - 1).text in WORDS.auras:
+    measure = chunks.at(place - 1).text if chunks.at(place).text == "of" else ""
+    gainer = chunks.at(index + 2)
+    if measure in WORDS.touches and chunks.at(index + 1).text == "to":
+        is_their_look = gainer.possessors and (gainer.garment or gainer.text in WORDS.manners)
+        owner = parse.references.of(gainer.possessors[-1]) if is_their_look else None
+    elif measure in WORDS.auras:
         owner = _owner_of_a_manner(parse, place - 1)
     elif chunks.at(place).text in WORDS.exuding or chunks.at(place).text == "with":
         owner = _actor(parse, place)

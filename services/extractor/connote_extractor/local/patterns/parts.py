@@ -167,7 +167,7 @@ def part_described_by_a_noun(parse: Parse, index: int) -> Iterator[Candidate]:
         start, end = min(head.start, noun.head.start), max(head.end, noun.head.end)
         if adjective:
             shades = [token for token in noun.modifiers if token.word.quality == "colour"]
-            yield part.described([*shades, noun.head._replace(word=adjective)], start, end)
+            yield part.described([*shades, noun.head.extended(adjective, noun.head.end)], start, end)
         else:
             yield part.candidate(f"{noun_phrase([], part.noun)} of {_quoted(noun)}", start, end)
 
@@ -301,7 +301,7 @@ def _with_its_colour(parse: Parse, predicate: Predicate) -> list[Token]:
     adjectives, link, colour = (parse.chunks.at(predicate.place + step) for step in range(3))
     is_participle = last is adjectives.head and last.word.text.endswith("ed")
     if is_participle and link.text == "with" and colour.role == "adjective" and colour.head.word.quality == "colour":
-        return [last._replace(word=parse.lexicon.word(f"{colour.text}-{last.word.text}"), end=colour.head.end)]
+        return [last.extended(parse.lexicon.word(f"{colour.text}-{last.word.text}"), colour.head.end)]
     return predicate.tokens
 
 

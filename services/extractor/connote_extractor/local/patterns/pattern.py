@@ -60,6 +60,11 @@ class Parse:
     def references(self) -> References:
         return self.owners.references
 
+    @property
+    def wearers(self) -> dict[str, Referent]:
+        """Who last wore each garment in the text, by its noun."""
+        return self.owners.discourse.wearers
+
     def predicates(self, index: int) -> list[Predicate]:
         """The adjectives that follow a noun and describe it."""
         if index not in self._predicates:

@@ -1,40 +1,64 @@
 """A sentence as a row of phrases, which is what the grammar's rules look at."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from connote_extractor.local.lexicon import WORDS, Body, Garment, Role, Trigger, Word
 from connote_extractor.local.syntax.tokens import Token
 
 BEINGS = frozenset({"person", "name", "animal"})
 NOUNS = BEINGS | {"body", "title", "clothing", "thing", "partitive"}
-MEMBERS = frozenset({"one", "other", "another"})
-"""Words that pick someone out of a group: "two women, one with ..."."""
 JOINERS = frozenset({"comma", "and"})
 VERB_GROUP = frozenset({"auxiliary", "adverb", "degree", "not"})
 
-_PLACING = frozenset({"of", "in", "into", "on", "upon", "about", "around", "across", "between", "under", "beneath"})
-_PAST = frozenset({"was", "were", "had", "seemed", "saw"})
+
+_OF_ANY_WORD = ~(Trigger.PART | Trigger.GARMENT)
 
 # Every search gives up at some distance, which keeps time linear in a sentence of any length.
 _FARTHEST_SKIP = 8
 _FARTHEST_SEARCH = 24
 
 
-@dataclass(slots=True, eq=False)
 class Chunk:
-    """A noun phrase, an adjective phrase or a single word."""
+    """A noun phrase, an adjective phrase or a single word.
 
-    role: Role
-    head: Token
-    determiner: Token | None = None
-    modifiers: Sequence[Token] = ()
-    """All that stands between determiner and noun. An adjective phrase has its head here too."""
-    possessors: Sequence["Chunk"] = ()
-    """For "her son's hair", "her" and then "son"."""
-    pronoun: Token | None = None
-    """The "she" of "Kim (she/her)"."""
-    garment: Garment | None = None
+    `modifiers` is all that stands between the determiner and the noun; an adjective phrase has its head there too.
+    `possessors` is "her" and then "son" for "her son's hair". `pronoun` is the "she" of "Kim (she/her)".
+    """
+
+    __slots__ = (
+        "article",
+        "body",
+        "determiner",
+        "garment",
+        "head",
+        "modifiers",
+        "possessors",
+        "pronoun",
+        "role",
+        "text",
+    )
+
+    def __init__(
+        self,
+        role: Role,
+        head: Token,
+        determiner: Token | None = None,
+        modifiers: Sequence[Token] = (),
+        possessors: Sequence["Chunk"] = (),
+    ) -> None:
+        self.role = role
+        self.head = head
+        self.determiner = determiner
+        self.modifiers = modifiers
+        self.possessors = possessors
+        self.text = head.word.text
+        self.article = determiner.word.text if determiner else ""
+        self.body = head.word.body if role == "body" else None
+        self.garment: Garment | None = None
+        self.pronoun: Token | None = None
+
+    def as_a(self, role: Role) -> "Chunk":
+        return Chunk(role, self.head, self.determiner, self.modifiers, self.possessors)
 
     @property
     def words(self) -> Sequence[Token]:
@@ -51,7 +75,7 @@ class Chunk:
         for possessor in self.possessors:
             for token in possessor.words:
                 triggers |= token.word.triggers
-        triggers &= ~(Trigger.PART | Trigger.GARMENT)
+        triggers &= _OF_ANY_WORD
         if self.garment:
             return triggers & ~Trigger.COLOUR | Trigger.GARMENT
         if self.head.word.body and self.role in ("body", "person"):  # "A slight figure" is a trait.
@@ -64,18 +88,6 @@ class Chunk:
         if len(self.possessors) != 1 or self.possessors[0].role not in ("person", "thing"):
             return False
         return self.possessors[0].article in ("", *WORDS.indefinite)
-
-    @property
-    def text(self) -> str:
-        return self.head.word.text
-
-    @property
-    def article(self) -> str:
-        return self.determiner.word.text if self.determiner else ""
-
-    @property
-    def body(self) -> Body | None:
-        return self.head.word.body if self.role == "body" else None
 
     @property
     def is_only_human(self) -> bool:
@@ -134,9 +146,8 @@ class Chunks(list[Chunk]):
 
     def skip(self, index: int, roles: frozenset[str], step: int = 1) -> int:
         """The first index from `index` on whose role is not in `roles`."""
-        for _ in range(_FARTHEST_SKIP):
-            if self.at(index).role not in roles:
-                break
+        limit = index + step * _FARTHEST_SKIP
+        while index != limit and 0 <= index < len(self) and self[index].role in roles:
             index += step
         return index
 
@@ -162,12 +173,12 @@ class Chunks(list[Chunk]):
     def verb_of_wearing(self, index: int) -> int | None:
         """Where "wears", "dressed in" or "putting on" stands, if this chunk is its object."""
         place = index - 1
-        if self.at(place - 2).text == "what":  # "Wearing what appears to be a coat."
+        if index > 3 and self[index - 3].text == "what":  # "Wearing what appears to be a coat."
             place -= 3
         link = self.at(place).text
         if link in WORDS.wearing and link not in WORDS.wrapped:
             return place
-        if link == "on" and self.at(place - 1).text in WORDS.putting:
+        if link == "on" and (self.at(place - 1).text in WORDS.putting or self.at(place - 1).role == "have"):
             return place - 1
         if link not in ("in", "with"):
             return None
@@ -182,14 +193,14 @@ class Chunks(list[Chunk]):
     def position_of(self, index: int) -> str:
         """The "left" in "the person on the left", or else nothing."""
         place = self.at(index + 2)
-        if self.at(index + 1).text not in WORDS.placing_a_person or place.article != "the":
+        if place.article != "the" or self[index + 1].text not in WORDS.placing_a_person:
             return ""
         return " ".join(token.word.text for token in place.words if token.word.text in WORDS.positions)
 
     def is_a_likeness(self, index: int) -> bool:
         """Whether a possessor only says what a part is like: "she has an angel's face"."""
         possessors = self[index].possessors
-        is_indefinite = len(possessors) == 1 and possessors[0].article in ("a", "an")
+        is_indefinite = len(possessors) == 1 and possessors[0].article in WORDS.indefinite
         is_held = self.at(index + 1).role == "preposition"  # "She has a baby's hand in hers."
         return is_indefinite and self.at(index - 1).role == "have" and not is_held
 
@@ -199,7 +210,7 @@ class Chunks(list[Chunk]):
         if part.modifiers or part.possessors or part.body is None or part.body.stands_alone:
             return False
         may_be_of_a_garment = self.at(index - 4).role == "relative"  # "A coat that is tight across the chest."
-        is_placed = link in ("about", "across", "under") and part.article == "the" and not may_be_of_a_garment
+        is_placed = link in WORDS.around_a_part and part.article == "the" and not may_be_of_a_garment
         return link in ("of", "in") or is_placed
 
     def qualifies_a_noun(self, index: int) -> bool:
@@ -207,14 +218,14 @@ class Chunks(list[Chunk]):
         part, after = self[index], self.at(index + 1)
         if after.role not in ("thing", "unknown") or after.determiner or after.text.endswith(("ed", "ing")):
             return False
-        if part.article in ("a", "an") and not self.is_in_a_story(index):
+        if part.article in WORDS.indefinite and not self.is_in_a_story(index):
             return not after.text.endswith("s")
         return not (part.determiner or part.possessors or part.head.word.plural or part.head.word.uncountable)
 
     def detail_of(self, index: int) -> Chunk | None:
         """The "curve" in "the soft curve of her cheek"."""
         detail, link = self.at(index - 2), self.at(index - 1)
-        return detail if detail.head.word.is_a_detail and link.text in _PLACING else None
+        return detail if detail.head.word.is_a_detail and link.text in WORDS.placing else None
 
     def parts_near(self, index: int) -> list[tuple[Chunk, Body]]:
         """The other body words around a chunk, less those that have other senses."""
@@ -222,7 +233,7 @@ class Chunks(list[Chunk]):
 
     def is_in_a_story(self, index: int) -> bool:
         """Stories are told in the past tense, and pictures described in the present."""
-        return any(chunk.text in _PAST for chunk in self.near(index))
+        return any(chunk.text in WORDS.past for chunk in self.near(index))
 
     def is_in_a_portrait(self, index: int) -> bool:
         """Whether a part nearby is one that only people have, or is described as only theirs are."""

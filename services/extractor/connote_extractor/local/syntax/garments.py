@@ -13,51 +13,59 @@ _LONGEST_NAME = 12
 
 def garment_head(tokens: TokensInContext, start: int) -> int | None:
     """The index of the garment noun that ends the phrase whose first modifier is at `start`."""
+    words = tokens.words
     for index in range(start, start + _LONGEST_NAME):
-        if _is_a_garment_noun(tokens, start, index) and not _leads_to_a_garment(tokens, index):
+        word = words[index]
+        if word.garment and _is_a_noun(tokens, start, index) and not _leads_to_a_garment(tokens, index):
             return None if _names_something_else(tokens, index) else index
-        if not _may_modify(tokens, start, index):
+        if not (word.quality or word.garment or _may_modify(tokens, start, index)):
             break
     return None
 
 
-def _is_a_garment_noun(tokens: TokensInContext, start: int, index: int) -> bool:
-    word = tokens[index].word
-    if word.garment is None or (word.role == "have" and index == start):  # "Formal wear" needs its modifier.
+def _is_a_noun(tokens: TokensInContext, start: int, index: int) -> bool:
+    word = tokens.words[index]
+    if word.role == "have" and index == start:  # "Formal wear" needs its modifier.
         return False
     return not (word.text in WORDS.garment_verbs and _stands_as_a_verb(tokens, start, index))
 
 
 def _stands_as_a_verb(tokens: TokensInContext, start: int, index: int) -> bool:
     """As in "a person in a park watches", "in a hat ties a knot" and "in red watches a game"."""
-    before, after = tokens[index - 1].word, tokens[index + 1].word
+    before, after = tokens.words[index - 1], tokens.words[index + 1]
     follows_a_noun = index > start and before.role in ("person", "clothing")
-    is_singular = tokens[start - 1].word.text in WORDS.indefinite
+    is_singular = tokens.words[start - 1].text in WORDS.indefinite
     return follows_a_noun or is_singular or after.role in ("article", "possessive", "determiner")
 
 
 def _leads_to_a_garment(tokens: TokensInContext, index: int) -> bool:
     """The first garment in "a dress shirt" or "a bikini top" only says which kind."""
-    word, following = tokens[index].word, tokens[index + 1].word
-    if word.is_a_fabric or (word.garment and word.garment.evidence == "rare"):
-        return garment_head(tokens, index + 1) is not None
-    is_a_noun = following.garment is not None and following.role != "have" and following.text not in WORDS.garment_verbs
+    word, following = tokens.words[index], tokens.words[index + 1]
+    if following.garment is None:  # "Camo cargo pants".
+        is_a_modifier = following.role in ("unknown", "adjective") and not following.text.endswith(("s", "ing"))
+        return (
+            is_a_modifier
+            and not word.plural
+            and word.text in WORDS.also_patterns
+            and bool(tokens.words[index + 2].garment)
+        )
+    is_a_noun = following.role != "have" and following.text not in WORDS.garment_verbs
     return is_a_noun and (not word.plural or word.text.endswith("sleeves"))
 
 
 def _names_something_else(tokens: TokensInContext, index: int) -> bool:
     """As in "a shoe store", "a shirt pocket" and "a uniform complexion"."""
-    word, following = tokens[index].word, tokens[index + 1].word
+    word, following = tokens.words[index], tokens.words[index + 1]
     return not word.plural and (following.text in WORDS.of_garments or bool(word.quality and following.body))
 
 
 def _may_modify(tokens: TokensInContext, start: int, index: int) -> bool:
-    word, following = tokens[index].word, tokens[index + 1].word
-    if word.describes_garments or word.is_a_fabric or word.quality or word.garment:
+    word, following = tokens.words[index], tokens.words[index + 1]
+    if word.describes_garments or word.is_a_fabric:
         return True
     if word.role in JOINERS:
         # "A red and white shirt" is one garment, but "in red and jeans" and "a park and a hat" are two things.
-        return index > start and _is_an_adjective(tokens[index - 1].word) and _opens_a_modifier(tokens, index + 1)
+        return index > start and _may_be_joined(tokens.words[index - 1]) and _opens_a_modifier(tokens, index + 1)
     if word.role == "body":  # "Knee socks", but not "long hair red shirt".
         return (following.garment is not None or following.quality == "pose") and not word.plural
     if word.role == "unknown" or word.role in NOUNS:
@@ -68,9 +76,14 @@ def _may_modify(tokens: TokensInContext, start: int, index: int) -> bool:
 
 
 def _opens_a_modifier(tokens: TokensInContext, index: int) -> bool:
-    word = tokens[index + (tokens[index].word.role == "and")].word
+    word = tokens.words[index + (tokens.words[index].role == "and")]
     return _is_an_adjective(word) and not (word.role == "unknown" and word.text.endswith("ing"))
 
 
+def _may_be_joined(word: Word) -> bool:
+    """Not in "a logo on the front and green pants" or "a top with stripes and blue jeans"."""
+    return _is_an_adjective(word) and word.text not in WORDS.positions and not (word.is_a_fabric and word.plural)
+
+
 def _is_an_adjective(word: Word) -> bool:
-    return word.quality is not None or word.looks_adjectival or word.is_a_fabric
+    return word.quality is not None or word.looks_adjectival or word.is_a_fabric or word.text in WORDS.cuts

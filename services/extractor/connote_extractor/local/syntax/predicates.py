@@ -1,25 +1,15 @@
 """Finds the adjectives that follow a body part and describe it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
+from connote_extractor.local.lexicon import WORDS
 from connote_extractor.local.syntax.chunks import JOINERS, NOUNS, VERB_GROUP, Chunk, Chunks
 from connote_extractor.local.syntax.tokens import Token
 
 COPULAS = frozenset({"be", "become"})
 _LEAD_IN = VERB_GROUP | COPULAS | JOINERS | {"have", "relative"}
-_LEAD_IN_WORDS = frozenset(
-    {"though", "although", "as", "of", "cut", "worn", "kept", "hangs", "hung", "(", ":", "--", "—"}
-)
-_DIRECTIONS = frozenset(
-    {"up", "upward", "down", "downward", "forward", "back", "over", "on", "upon", "toward", "towards"}
-)
-_MODALS = frozenset({"would", "might", "could", "should", "must", "shall", "will"})
-_CHANGES = frozenset(
-    {"went", "gone", "turned", "turns", "turning", "grow", "grew", "growing", "became", "kept", "suddenly"}
-)
 _LONGEST_LEAD_IN = 7
 _MOST_PREDICATES = 6
 _OPEN_A_PHRASE = JOINERS | {"break", "with", "have"}
@@ -77,8 +67,10 @@ def _following(chunks: Chunks, part: int, place: int) -> Iterator[Predicate]:
             joints = [at for at, token in enumerate(adjectives.modifiers) if token.word.role == "and"]
             if not joints or adjectives.determiner:
                 return
-            adjectives = replace(adjectives, modifiers=adjectives.modifiers[: joints[-1]])
-        is_a_comparison = place > part + 1 and chunks.at(place).text in ("as", "of")  # "... strong as steel."
+            adjectives = Chunk("adjective", adjectives.head, modifiers=adjectives.modifiers[: joints[-1]])
+        is_a_comparison = (
+            place > part + 1 and chunks.at(place).text in WORDS.open_a_comparison
+        )  # "... strong as steel."
         if is_a_comparison or not _states_what_lasts(chunks[part], lead_in, adjectives):
             return
         if not has_copula:
@@ -88,7 +80,7 @@ def _following(chunks: Chunks, part: int, place: int) -> Iterator[Predicate]:
             if not has_copula and not _describes_without_a_verb(chunks, part, lead_in, adjectives):
                 return
         negated = any(chunk.role == "not" or chunk.text == "nor" for chunk in lead_in)
-        if negated and chunks.at(index + 1).text in ("as", "than", "enough"):
+        if negated and chunks.at(index + 1).text in WORDS.comparing:
             return  # A face "not as round as his" may be round or not.
         yield from _split(adjectives, index, negated=negated)
         place = index + 1
@@ -100,7 +92,7 @@ def _split(adjectives: Chunk, place: int, *, negated: bool) -> Iterator[Predicat
     for joins, run in groupby(modifiers, lambda token: token.word.role in JOINERS):
         tokens = list(run)
         if joins:
-            negated = negated and tokens[-1].word.text in ("or", "nor")
+            negated = negated and tokens[-1].word.text in WORDS.alternatives
         elif not any(token.word.quality == "ignored" for token in tokens):  # "Wide open" is not "wide".
             yield Predicate(place, tokens, negated)
 
@@ -108,8 +100,8 @@ def _split(adjectives: Chunk, place: int, *, negated: bool) -> Iterator[Predicat
 def _end_of_subject(chunks: Chunks, part: int) -> int:
     """The verb may be a phrase away: "the hair of the boy is red", "his hair and eyes are brown"."""
     link, noun, verb = (chunks.at(part + step) for step in (1, 2, 3))
-    is_modified = link.text in ("of", "on", "in", "under", "beneath", "above", "behind") and noun.role in NOUNS
-    is_coordinated = link.text == "and" and noun.role == "body" and verb.text in ("are", "were")
+    is_modified = link.text in WORDS.within_a_subject and noun.role in NOUNS
+    is_coordinated = link.text == "and" and noun.role == "body" and verb.text in WORDS.plural_be
     return part + 3 if verb.role == "be" and (is_modified or is_coordinated) else part + 1
 
 
@@ -118,7 +110,9 @@ def _skip_lead_in(chunks: Chunks, start: int) -> int:
         chunk = chunks.at(index)
         # An unlisted predicate is passed over: "her eyes were smarting and red".
         is_unlisted = chunk.role == "unknown" and index > start and chunks.at(index + 1).role == "and"
-        leads_in = chunk.text in _LEAD_IN_WORDS and len(chunk.modifiers) < 2  # "Worn long", but not "thin and worn".
+        leads_in = (
+            chunk.text in WORDS.before_a_predicate and len(chunk.modifiers) < 2
+        )  # "Worn long", but not "thin and worn".
         if not (chunk.role in _LEAD_IN or leads_in or is_unlisted):
             break
     return index
@@ -127,7 +121,7 @@ def _skip_lead_in(chunks: Chunks, start: int) -> int:
 def _states_what_lasts(part: Chunk, lead_in: list[Chunk], adjectives: Chunk) -> bool:
     """Hair that "turned grey" stays so, but a face that "turned red" or "would be red" is not red."""
     words = {chunk.text for chunk in lead_in} | {adjectives.modifiers[0].word.text}
-    return words.isdisjoint(_MODALS) and (part.is_hair or words.isdisjoint(_CHANGES))
+    return words.isdisjoint(WORDS.modals) and (part.is_hair or words.isdisjoint(WORDS.changes))
 
 
 def _takes_an_object(chunks: Chunks, index: int) -> bool:
@@ -135,9 +129,9 @@ def _takes_an_object(chunks: Chunks, index: int) -> bool:
     after = chunks.at(index + 1)
     if chunks[index].head.word.quality == "colour":
         return False
-    if chunks[index].head.word.quality == "pose" and after.text in _DIRECTIONS:
+    if chunks[index].head.word.quality == "pose" and after.text in WORDS.directions:
         return True
-    return after.text in ("of", "to", "for") or after.role in NOUNS or after.role == "pronoun"
+    return after.text in WORDS.before_an_object or after.role in NOUNS or after.role == "pronoun"
 
 
 def _is_subject_of(chunks: Chunks, part: int, lead_in: list[Chunk]) -> bool:
@@ -150,7 +144,7 @@ def _is_subject_of(chunks: Chunks, part: int, lead_in: list[Chunk]) -> bool:
     while first > part - 6 and chunks.at(first - 1).text == "and" and chunks.at(first - 2).role in NOUNS:
         first -= 2
     # "For" joins clauses too, though not in "the cure for her eyes was simple".
-    follows_a_conjunction = chunks.at(first - 1).text in ("for", "as") and not chunks.at(first - 2).determiner
+    follows_a_conjunction = chunks.at(first - 1).text in WORDS.also_conjunctions and not chunks.at(first - 2).determiner
     is_object = chunks.at(first - 1).role in ("preposition", "with", "have") and not follows_a_conjunction
     opens_a_clause = bool(chunks[part].possessors) and first != part
     return (opens_a_clause or not is_object) and not any(chunk.text == "who" for chunk in lead_in)

@@ -1,10 +1,10 @@
 """Cuts a text into sentences and tokens, keeping offsets into the text as sent."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
 
-from connote_extractor.local.lexicon import MOST_WORDS_IN_A_TERM, Lexicon, Trigger, Word
+from connote_extractor.local.lexicon import MOST_WORDS_IN_A_TERM, WORDS, Lexicon, Trigger, Word
 
 # Combining marks, soft hyphens and joiners stay inside their word. Every repeat is bounded, and so is a token.
 _LETTERS = r"[^\W_]{1,40}(?:[\u0300-\u036f\u00ad\u200c\u200d\u2060]{1,4}[^\W_]{0,40}){0,4}"
@@ -12,15 +12,15 @@ _HYPHEN = r"(?:[-‐‑](?:\r?\n[ \t]{0,8})?|[‒–])"
 _WORD = rf"{_LETTERS}(?:{_HYPHEN}{_LETTERS}){{0,4}}"
 _APOSTROPHE = "['’ʼ]"
 _TOKEN = re.compile(
-    rf"[wW]/(?!o)|{_WORD}(?:{_APOSTROPHE}(?i:t|clock)\b)?|--|[-,;:!?()\[\]\"“”‘/|&—–…•]"
+    rf"[A-Za-z]{{1,40}}+(?=[ ,.])"  # Most tokens are plain words, and this spares them the rest.
+    rf"|[wW]/(?!o)|{_WORD}(?:{_APOSTROPHE}(?i:t|clock)\b)?|--|[-,;:!?()\[\]\"“”‘/|&—–…•]"
     rf"|(?<=\w){_APOSTROPHE}(?i:s|d|m|re|ve|ll)\b|(?<=[sS]){_APOSTROPHE}(?=\s\w)"
 )
-_WORDS = re.compile(_WORD)
-_ABBREVIATIONS = ("mr", "mrs", "ms", "mx", "dr", "st", "mme", "mlle", "prof", "mt", "capt", "col", "rev")
-_NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS)
-# One line break is only hard wrapping, unless a list item follows it.
+_NOT_ABBREVIATED = "".join(rf"(?<!\b(?i:{word})\.)" for word in sorted(WORDS.abbreviations))
+# One line break is only hard wrapping, unless a list item follows it. The opening class lets the search skip ahead.
 _SENTENCE_END = re.compile(
-    rf"[.!?。]{_NOT_ABBREVIATED}(?!\d)[\"'”’)]{{0,3}}|\n[ \t\r]{{0,80}}(?:\n|[-*•] )|\u2029", re.IGNORECASE
+    r"[.!?。\n\u2029](?:(?<=\u2029)|(?<=\n)[ \t\r]{0,80}(?:\n|[-*•] )"
+    rf"|(?<=[.!?。]){_NOT_ABBREVIATED}(?!\d)[\"'”’)]{{0,3}})"
 )
 _LONGEST_MINOR_WORD = 4
 _LOOK_AHEAD = 4
@@ -28,26 +28,38 @@ _NEAR = 2
 _CONTRACTIONS = {"'d": "had", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'": "'s"}
 
 
-class Token(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Token:
+    """A word where it stands in the text."""
+
     word: Word
     start: int
     end: int
     capitalised: bool
 
+    def extended(self, word: Word, end: int) -> "Token":
+        """A token for another word that starts where this one does."""
+        return Token(word, self.start, end, self.capitalised)
 
-class Sentence(NamedTuple):
+
+@dataclass(slots=True, eq=False)
+class Sentence:
+    """A sentence's words with no offsets yet, which is enough to decide whether to parse it."""
+
     start: int
     end: int
+    spellings: list[str]
     words: list[Word]
-    """A rough cut without offsets, which is enough to decide whether to read the sentence."""
 
     @property
     def triggers(self) -> int:
         triggers = 0
-        since_in = _NEAR
         for word in self.words:
-            triggers |= word.triggers if since_in < _NEAR else word.triggers & ~Trigger.COLOUR
-            since_in = 0 if word.text == "in" else since_in + 1
+            triggers |= word.triggers
+        if triggers == Trigger.COLOUR:
+            places = (index for index, word in enumerate(self.words) if word.triggers)
+            is_worn = any(word.text == "in" for at in places for word in self.words[max(0, at - _NEAR) : at])
+            return triggers if is_worn else 0
         return triggers
 
     @property
@@ -58,25 +70,37 @@ class Sentence(NamedTuple):
 
 def split_sentences(text: str, lexicon: Lexicon) -> Iterator[Sentence]:
     start = 0
-    for end in (*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)):
-        if spellings := _WORDS.findall(text, start, end):
-            yield Sentence(start, end, list(map(lexicon.word, spellings)))
+    while start < len(text):
+        stop = _SENTENCE_END.search(text, start)
+        end = stop.end() if stop else len(text)
+        spellings = _TOKEN.findall(text, start, end)
+        if spellings and (spellings[0].isalnum() or any(spelling[0].isalnum() for spelling in spellings)):
+            yield Sentence(start, end, spellings, list(map(lexicon.word, spellings)))
         start = end
 
 
 def tokenise(text: str, sentence: Sentence, lexicon: Lexicon) -> list[Token]:
     tokens: list[Token] = []
-    for match in _TOKEN.finditer(text, sentence.start, sentence.end):
-        spelling = match.group()
-        word = lexicon.word(spelling)
-        start, end = match.span()
-        if "'" not in word.text:
-            tokens.append(Token(word, start, end, spelling[0].isupper()))
-        else:
-            tokens += [Token(lexicon.word(text), start, end, False) for text in _expand(word.text, tokens)]
-    if _is_a_headline(tokens):
-        tokens[1:] = [token._replace(capitalised=False) for token in tokens[1:]]
-    return _join_terms(tokens, lexicon)
+    end = sentence.start
+    term_endings: Container[str] = ()
+    has_terms = may_be_a_headline = False
+    for spelling, word in zip(sentence.spellings, sentence.words, strict=True):
+        start = text.find(spelling, end)
+        end = start + len(spelling)
+        if "'" in word.text:
+            tokens += [Token(lexicon.word(part), start, end, False) for part in _expand(word.text, tokens)]
+            has_terms = True
+            continue
+        tokens.append(Token(word, start, end, word.capitalised))
+        if word.ends_compounds or word.text in term_endings:
+            has_terms = True
+        if word.capitalised and word.role == "body":
+            may_be_a_headline = True
+        term_endings = word.next_in_a_term
+    if may_be_a_headline and _is_a_headline(tokens):
+        for token in tokens[1:]:
+            token.capitalised = False
+    return _join_terms(tokens, lexicon) if has_terms else tokens
 
 
 def _is_a_headline(tokens: list[Token]) -> bool:
@@ -101,14 +125,14 @@ def _join_terms(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
     index = 0
     while index < len(tokens):
         token, length = tokens[index], 1
-        if index + 1 < len(tokens) and (token.word.text, tokens[index + 1].word.text) in lexicon.term_openings:
+        if index + 1 < len(tokens) and tokens[index + 1].word.text in token.word.next_in_a_term:
             token, length = _longest_term(tokens[index : index + MOST_WORDS_IN_A_TERM], lexicon)
             if token.word.text == "a little" and _leads_to_a_part(tokens[index + 2 : index + 2 + _LOOK_AHEAD]):
                 token, length = tokens[index], 1
         may_join = token.word.ends_compounds and not _opens_a_simile(token.word, tokens[index + 1 : index + 2])
         if may_join and joined and _lacks_a_hyphen(joined[-1].word, token.word, lexicon):
             first = joined.pop()
-            token = first._replace(word=lexicon.word(f"{first.word.text}-{token.word.text}"), end=token.end)
+            token = first.extended(lexicon.word(f"{first.word.text}-{token.word.text}"), token.end)
         joined.append(token)
         index += length
     return joined
@@ -133,7 +157,7 @@ def _lacks_a_hyphen(first: Word, second: Word, lexicon: Lexicon) -> bool:
     if lexicon.is_participle(second.text):
         # A "grey bearded man" has a grey beard, but a "young bearded man" has no young one.
         return first.quality == "colour" or (first.is_visible and second.trait is None)
-    is_a_measure = second.text in ("length", "shaped") and first.role in ("body", "thing", "unknown")
+    is_a_measure = second.text in WORDS.measuring_endings and first.role in ("body", "thing", "unknown")
     is_a_manner = first.text == "well" or (first.text.endswith("ly") and second.text.endswith("ed"))
     return first.is_visible or is_a_measure or is_a_manner
 
@@ -142,5 +166,5 @@ def _longest_term(tokens: list[Token], lexicon: Lexicon) -> tuple[Token, int]:
     for length in range(len(tokens), 1, -1):
         term = " ".join(token.word.text for token in tokens[:length]).replace(" 's", "'s")
         if lexicon.knows(term):
-            return tokens[0]._replace(word=lexicon.word(term), end=tokens[length - 1].end), length
+            return tokens[0].extended(lexicon.word(term), tokens[length - 1].end), length
     return tokens[0], 1
