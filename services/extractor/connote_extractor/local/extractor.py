@@ -49,6 +49,8 @@ class LocalExtractor:
         """The text's attributes and cues, and its people's labels."""
         people: dict[Referent, int] = {}
         attributes, cues = self._matches(text)
+        if not (attributes or cues):
+            return Appearance(attributes=[], cues=[], labels=[])
         return Appearance(
             attributes=[_mention(candidate, people) for _, candidate in attributes],
             cues=[_mention(candidate, people) for _, candidate in cues],

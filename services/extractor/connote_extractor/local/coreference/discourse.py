@@ -95,13 +95,12 @@ class Discourse:
         referent.state_gender(gender)
         return self.mention(referent)
 
-    def they(self) -> Referent:
-        """Whom "they" means: a group, one person, several together, or things."""
+    def they(self, *, are_dressed: bool = False) -> Referent:
+        """Whom "they" means: a group, one person, several together, or things. Things are never dressed."""
         latest = self.latest()
         groups = [known for known in latest if known.plural]
-        if self._things_sentence >= self._sentence - 1 and not (
-            latest and latest[0].last_sentence >= self._things_sentence
-        ):
+        follows_things = self._things_sentence >= self._sentence - 1
+        if follows_things and not (are_dressed or (latest and latest[0].last_sentence >= self._things_sentence)):
             return THING
         if len(groups) == 1:
             return self.mention(groups[0])
@@ -125,6 +124,12 @@ class Discourse:
     def latest(self) -> list[Referent]:
         """Everyone in the last sentence that mentioned anyone."""
         return _latest(list(self._recent))
+
+    def last_person(self) -> Referent:
+        """Whom a fragment with no subject is about. If nobody has been mentioned, it is someone new."""
+        return next((known for known in reversed(self._recent) if known.kind == "person"), None) or self.mention(
+            Referent("person")
+        )
 
     def only_person(self) -> Referent | None:
         return self._recent[0] if len(self._recent) == 1 and self._recent[0].kind == "person" else None

@@ -27,6 +27,8 @@ def linked_owner(
     owner = references.of(holder)
     if holder is None or owner is None:
         return None
+    if holder.is_part_of_a_thing and not holder.possessors:  # "The clock face has an ornate frame."
+        return Ownership(THING)
     if holder.head.word.is_a_picture and holder.role == "thing":
         return None
     if owner is THING and part.body and _outweighs_its_holder(chunks, index, link, holder):

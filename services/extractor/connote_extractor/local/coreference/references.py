@@ -259,7 +259,8 @@ class References:
         if text == "whose":
             return self._antecedent(index)
         if text in WORDS.they:
-            return (self._group_in_sentence(index) if is_possessor else None) or self._discourse.they()
+            group = self._group_in_sentence(index) if is_possessor else None
+            return group or self._discourse.they(are_dressed=self._is_dressed(index))
         if gender == "unknown":
             return THING
         if is_possessor and (holder := self._holder(index, gender)):
@@ -267,6 +268,24 @@ class References:
         # In "the nurse saw her", "her" is not the nurse.
         besides = self.of(self._subject) if text in WORDS.objective and not is_possessor else None
         return self._discourse.singular(gender, besides=besides, may_state_gender=not self._has_mixed_pronouns)
+
+    def _is_dressed(self, index: int) -> bool:
+        """As in "their coat", "they wear a coat", "they wait in a coat" and "they look feminine"."""
+        chunks = self._chunks
+        if chunks[index].role != "pronoun":
+            garment = chunks[index].garment
+            return garment is not None and garment.evidence == "plain"
+        for place, chunk in chunks.after(index):
+            if chunk.role in BEINGS:
+                break
+            is_worn = chunk.garment and chunk.garment.evidence != "carried" and chunks[place - 1].text == "in"
+            presents = chunk.role == "adjective" and any(token.word.is_a_presentation for token in chunk.modifiers)
+            if is_worn or presents or chunk.text in WORDS.surely_wearing:
+                return True
+        return False
+
+    def last_person(self) -> Referent:
+        return self._discourse.last_person()
 
     def _group_in_sentence(self, index: int) -> Referent | None:
         """Whose "their" is: the nearest people or animals, unless a plural subject stands nearer."""

@@ -6,6 +6,7 @@ from connote_extractor.local.lexicon import WORDS
 from connote_extractor.local.syntax.chunks import BEINGS, JOINERS, VERB_GROUP, Chunk, Chunks
 
 _OPEN_A_CLAUSE = JOINERS | {"subordinator"}
+_VERBS = frozenset({"be", "become", "verb", "auxiliary"})
 
 
 def doer(chunks: Chunks, verb: int, references: References) -> Referent | None:
@@ -23,7 +24,9 @@ def attached_to(chunks: Chunks, link: int, references: References) -> Referent |
     before, subject = chunks.at(place), references.subject_at(link)
     if before.role == "be":
         return references.of(references.subject_of_verb(place))
-    if before.body and not before.body.stands_alone and before is subject:  # "A hand wearing a ring."
+    if before.text in WORDS.before_a_subject_matter:  # "A guide to wearing hats."
+        return None
+    if before.body and before is subject:
         return references.of(before)
     actor = subject if subject and _is_someone(subject) else None
     if actor and before.role in _OPEN_A_CLAUSE and not _is_someone(chunks.at(place - 1)):
@@ -34,15 +37,20 @@ def attached_to(chunks: Chunks, link: int, references: References) -> Referent |
         # A rider wears the helmet, and so does whoever walks a dog in the park in one.
         is_passed_over = chunk.role != "person" and (index < place or chunks.at(index - 1).text in WORDS.riding)
         return references.of(actor if actor and (is_passed_over or chunk.text in WORDS.objective) else chunk)
-    return _named_later(chunks, link, references) if subject is None or subject.role == "clothing" else None
+    if before.body:  # "A close-up of hands wearing rings."
+        return references.of(before)
+    return subject_left_out(chunks, link, references) if subject is None else None
 
 
-def _named_later(chunks: Chunks, link: int, references: References) -> Referent | None:
-    """As in "Dressed in black, she waits"."""
-    for index, chunk in chunks.after(link):
-        if chunks[index - 1].role == "comma" and _is_someone(chunk):
+def subject_left_out(chunks: Chunks, index: int, references: References) -> Referent | None:
+    """Whom a phrase that opens its sentence describes: "Dressed in black, she waits", or "Dressed in black."."""
+    rest = list(chunks.after(index))
+    for place, chunk in rest:
+        if chunks[place - 1].role == "comma" and (_is_someone(chunk) or (chunk.role == "thing" and chunk.determiner)):
             return references.of(chunk)
-    return None
+    is_a_fragment = not any(chunk.role in _VERBS and chunk.is_finite_verb for _, chunk in rest)
+    is_of_a_product = any(chunk.role == "unknown" for _, chunk in chunks.before(index))  # "Available in a tall boot."
+    return references.last_person() if is_a_fragment and not is_of_a_product else None
 
 
 def _is_someone(chunk: Chunk) -> bool:

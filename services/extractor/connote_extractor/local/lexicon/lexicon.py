@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, cast
 
@@ -44,17 +44,11 @@ class Lexicon:
             self._add(entry)
 
         self.idioms = frozenset(self._marked["idioms"])
-        terms = (*self._roles, *self._qualities, *self._traits, *self._scopes, *self._garments, *self._marked["fabric"])
         self._next_in_a_term: defaultdict[str, set[str]] = defaultdict(set)
-        self._term_endings: defaultdict[str, int] = defaultdict(int, dict.fromkeys(self._participles, Trigger.TRAIT))
-        for term in (term for term in terms if " " in term):
-            first, second, *_ = term.replace("'s", " 's").split()
-            self._next_in_a_term[first] |= {second, f"{second}s"}
-            ending = term.rpartition(" ")[2]
-            for trigger, table in self._tables():
-                if term in table:
-                    self._term_endings[ending] |= trigger
-                    self._term_endings[f"{ending}s"] |= trigger
+        self._term_triggers: defaultdict[str, int] = defaultdict(int, dict.fromkeys(self._participles, Trigger.TRAIT))
+        tables = (self._roles, self._qualities, self._traits, self._scopes, self._garments, self._marked["fabric"])
+        for term in {term for table in tables for term in table if " " in term}:
+            self._index_term(term)
         self.word = lru_cache(_CACHED_WORDS)(self._classify)
 
     def knows(self, term: str) -> bool:
@@ -76,11 +70,22 @@ class Lexicon:
         adjective = self.word(re.sub("i$", "y", stem))
         return adjective if stem != noun.text and adjective.quality in ("colour", "physical") else None
 
-    def _tables(self) -> Iterable[tuple[int, Container[str]]]:
-        yield Trigger.PART, self._bodies
-        yield Trigger.TRAIT, self._traits
-        yield Trigger.GARMENT, self._garments
-        yield Trigger.IMPRESSION, self._scopes
+    def _index_term(self, term: str) -> None:
+        """Note how a term of several words starts, and give its triggers to one of its words."""
+        first, second, *_ = term.replace("'s", " 's").split()
+        self._next_in_a_term[first] |= {second, f"{second}s"}
+        last = term.rpartition(" ")[2]
+        tables = {
+            Trigger.PART: self._bodies,
+            Trigger.TRAIT: self._traits,
+            Trigger.GARMENT: self._garments,
+            Trigger.IMPRESSION: self._scopes,
+        }
+        triggers = sum(trigger for trigger, table in tables.items() if term in table)
+        # Otherwise "button down" and "good looking" would have every "down" and "looking" parsed.
+        is_common = self._roles.get(last) == "preposition" or last in WORDS.looking
+        for word in (first,) if is_common else (last, f"{last}s"):
+            self._term_triggers[word] |= triggers
 
     def _add(self, entry: Entry) -> None:
         terms = entry.terms
@@ -148,6 +153,7 @@ class Lexicon:
         word = Word(
             text,
             role,
+            spelling,
             plain=stem if text.endswith("est") else written if written.replace("-", "") == text else text,
             quality=quality,
             looks_adjectival=role == "unknown"
@@ -190,7 +196,7 @@ class Lexicon:
             (Trigger.COLOUR, word.quality == "colour" or word.is_a_fabric),
             (Trigger.IMPRESSION, word.impression),
         )
-        return sum(trigger for trigger, applies in classes if applies) | self._term_endings.get(word.text, 0)
+        return sum(trigger for trigger, applies in classes if applies) | self._term_triggers.get(word.text, 0)
 
     def _garment(self, text: str, role: Role) -> Garment | None:
         if role == "body":
@@ -290,7 +296,7 @@ class Lexicon:
             return "break", "unknown"
         if text.isdigit():
             return "determiner", "unknown"
-        if text.endswith("ly") and len(text) > 4 and is_lower:
+        if text.endswith("ly") and len(text) > 4 and (is_lower or text in self._impression_forms):
             return "adverb", "unknown"
         last = self._lemma(text.rpartition("-")[2])
         role = self._roles.get(last)

@@ -73,6 +73,8 @@ class Word:
 
     text: str
     role: Role
+    spelling: str = ""
+    """As written, where `text` is in lower case and has one form of each hyphen and apostrophe."""
     plain: str = ""
     """How a phrase spells it: "the bluest eyes" gives "blue eyes", and "cheek-bones" keeps its hyphen."""
     quality: Quality | None = None
@@ -110,7 +112,7 @@ class Word:
     """Like "ceremonial", which makes a garment cultural dress."""
     impression: Impression | None = None
     triggers: int = 0
-    """The `Trigger` bits of this word, and of any longer term that ends in it."""
+    """The `Trigger` bits of this word, and of any longer term that it stands for in the filter."""
     capitalised: bool = False
     may_modify: bool = False
     """False when no context could make the word a modifier."""
@@ -129,6 +131,10 @@ class Word:
     @property
     def may_be_a_cue(self) -> bool:
         return bool(self.triggers & ~(Trigger.PART | Trigger.TRAIT | Trigger.COLOUR))
+
+    @property
+    def is_a_presentation(self) -> bool:
+        return self.impression is not None and self.impression.category == "presentation"
 
     @property
     def is_visible(self) -> bool:

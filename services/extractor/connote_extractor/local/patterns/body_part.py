@@ -98,6 +98,7 @@ class BodyPart:
     def descriptive(self, tokens: Sequence[Token]) -> list[Token]:
         """The modifiers that belong in the phrase, or none if they do not describe the part."""
         kept: list[Token] = []
+        tokens = _without_graded_impressions(tokens)
         for token in reversed(tokens[-_MOST_MODIFIERS:]):
             word = token.word
             if word.quality is None and word.role in ("adverb", "degree", "and"):
@@ -140,6 +141,16 @@ class BodyPart:
         if self.body.category in ("body", "build"):  # A new word on a limb seldom tells how it looks.
             return word.role == "body" or "-" in word.text or word.text.endswith(("ed", "y"))
         return True
+
+
+def _without_graded_impressions(tokens: Sequence[Token]) -> Sequence[Token]:
+    """The "very stylish" of a beard is a cue alone, since the vocabulary does not list it as a modifier of parts."""
+    for place in range(1, len(tokens)):
+        word = tokens[place].word
+        is_unlisted = word.impression and word.quality is None and "-" not in word.text
+        if is_unlisted and tokens[place - 1].word.role in ("degree", "adverb"):
+            return tokens[place + 1 :]
+    return tokens
 
 
 def _names_a_part(word: Word) -> bool:

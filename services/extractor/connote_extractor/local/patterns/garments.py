@@ -37,6 +37,8 @@ def possessed_garment(parse: Parse, index: int) -> Iterator[Candidate]:
         return
     if _garment(chunk).evidence == "rare" and chunk.text not in WORDS.jewellery:
         return
+    if chunk.possessors[-1].role != "pronoun" and chunks.verb_of_wearing(index) is not None:
+        return  # She who wears her mother's pearls is not her mother.
     ownership = _owned_by(parse.references.of(chunk.possessors[-1]))
     yield from _cue(parse, index, ownership, _colours_after(parse, index))
 
@@ -103,6 +105,8 @@ def listed_garment(parse: Parse, index: int) -> Iterator[Candidate]:
         "A woman wearing a zorbet": ["a zorbet"],
         "They wore no jewellery.": ["not jewellery"],
         "She isn't wearing a helmet.": ["not a helmet"],
+        "He wears neither a hat nor a tie.": ["not a hat"],
+        "I'm wearing my mother's pearls.": ["pearls"],
         "A mannequin wearing a gown": [],
     },
     tier=2,
@@ -112,7 +116,8 @@ def worn_garment(parse: Parse, index: int) -> Iterator[Candidate]:
     chunks = parse.chunks
     verb = chunks.verb_of_wearing(chunks.list_start(index))
     if verb is not None and not _starts_a_clause(chunks, index):
-        yield from _cue(parse, index, _owned_by(doer(chunks, verb, parse.references), _is_denied(chunks, verb)))
+        is_denied = _is_denied(chunks, verb) or chunks[verb + 1].text == "neither"
+        yield from _cue(parse, index, _owned_by(doer(chunks, verb, parse.references), is_denied))
 
 
 @PATTERNS.add(
@@ -125,7 +130,7 @@ def worn_garment(parse: Parse, index: int) -> Iterator[Candidate]:
         "A person in a shoe store": [],
         "A dog in a sweater": [],
     },
-    tier=2,
+    tier=3,
 )
 def garment_after_in(parse: Parse, index: int) -> Iterator[Candidate]:
     chunks, chunk = parse.chunks, parse.chunks[index]
@@ -133,8 +138,7 @@ def garment_after_in(parse: Parse, index: int) -> Iterator[Candidate]:
     if chunks.at(index - 1).text != "in" or evidence == "carried":
         return
     follows_a_person = chunks.at(index - 2).role in BEINGS
-    is_coloured = any(token.word.quality == "colour" for token in chunk.modifiers)
-    if evidence == "rare" and not (follows_a_person and is_coloured):
+    if evidence == "rare" and not (follows_a_person and _is_surely_worn(chunk)):
         return
     if evidence != "ambiguous" or follows_a_person or chunk.modifiers or chunk.head.word.plural:
         wearer = attached_to(chunks, index - 1, parse.references)
@@ -150,7 +154,7 @@ def garment_after_in(parse: Parse, index: int) -> Iterator[Candidate]:
         "A person holds a bottle with a red cap.": [],
         "A man stands by a rack with dresses.": [],
     },
-    tier=2,
+    tier=4,
 )
 def garment_after_with(parse: Parse, index: int) -> Iterator[Candidate]:
     """A garment that someone has, or is with."""
@@ -178,7 +182,7 @@ def garment_after_with(parse: Parse, index: int) -> Iterator[Candidate]:
         "She holds a dress.": [],
         "He holds a bag of oranges.": [],
     },
-    tier=2,
+    tier=5,
 )
 def carried_accessory(parse: Parse, index: int) -> Iterator[Candidate]:
     chunks = parse.chunks
@@ -194,12 +198,17 @@ def carried_accessory(parse: Parse, index: int) -> Iterator[Candidate]:
     {
         "A gold chain hangs around his neck.": ["a gold chain"],
         "She walks, a bag slung over her shoulder.": ["a bag"],
+        "On his head sits a black fedora.": ["a black fedora"],
         "A hat is in her hand.": [],
     },
-    tier=3,
+    tier=6,
 )
 def garment_on_the_body(parse: Parse, index: int) -> Iterator[Candidate]:
     chunks = parse.chunks
+    link, part, verb = (chunks.at(index - step) for step in (3, 2, 1))
+    if link.text in WORDS.on_the_body and part.body and part.possessors and verb.is_finite_verb:
+        yield from _cue(parse, index, _owned_by(parse.references.of(part)))
+        return
     for place in range(index + 1, index + 5):
         link, part = chunks.at(place), chunks.at(place + 1)
         if link.text in WORDS.on_the_body and part.body and part.possessors:
@@ -215,7 +224,7 @@ def garment_on_the_body(parse: Parse, index: int) -> Iterator[Candidate]:
         "woman, red dress, smiling": ["a red dress"],
         "A woman in a coat sells hats and scarves.": [],
     },
-    tier=4,
+    tier=7,
 )
 def garment_later_in_a_list(parse: Parse, index: int) -> Iterator[Candidate]:
     """A garment that is parted from the last one by that one's details, or is a keyword after a person."""
@@ -290,25 +299,24 @@ def _cue(parse: Parse, index: int, ownership: Ownership | None, colours: Sequenc
     garment = _garment(chunk)
     if ownership is None or (chunks.at(index + 1).text == "of" and garment.evidence != "plain"):
         return  # "A bag of oranges", "the top of a hill".
-    negated = ownership.negated or chunk.article == "no"
-    parse.worn[index] = Ownership(ownership.owner, "close", negated)
+    if chunk.article == "no":
+        ownership = ownership._replace(negated=True)
+    parse.worn[index] = ownership
+    owner, _, negated = ownership
     if not negated:
         wearers = parse.wearers
-        wearers[chunk.text] = wearers[_ANY_GARMENT] = ownership.owner
-    words, first = garment_modifiers([*colours, *chunk.modifiers]), chunk
+        wearers[chunk.text] = wearers[_ANY_GARMENT] = owner
+    words, first = garment_modifiers([*colours, *chunk.modifiers] if colours else chunk.modifiers), chunk
     if chunk.possessors and chunk.names_its_kind:
-        first = chunk.possessors[0]
+        first = chunk.possessors[-1]
         words = [*garment_modifiers(first.modifiers), f"{first.text}'s", *words]
     if words or negated or garment.evidence != "generic":  # Everyone has "an outfit".
-        is_cultural = any(token.word.is_cultural for token in chunk.modifiers)
+        category = garment.category
+        for token in chunk.modifiers:
+            category = "cultural-dress" if token.word.is_cultural else category
+        start, end = phrase_start(first, first.words[0]), (colours[-1] if colours else chunk.head).end
         yield Candidate(
-            noun_phrase(words, chunk.head.word),
-            phrase_start(first, first.words[0]),
-            (colours[-1] if colours else chunk.head).end,
-            ownership.owner,
-            negated,
-            "cultural-dress" if is_cultural else garment.category,
-            modifiers=chunk.modifiers,
+            noun_phrase(words, chunk.head.word), start, end, owner, negated, category, False, chunk.modifiers
         )
 
 
@@ -373,6 +381,12 @@ def _belongs_to_a_thing(chunks: Chunks, index: int, link: int) -> bool:
     is_put_on = chunks.at(index + 1).text == "on" and chunks.at(index + 2).role not in NOUNS | {"pronoun"}
     is_a_setting = before.role == "preposition" and before.text != "of"
     return holder.role == "thing" and not (_garment(chunks[index]).evidence == "carried" or is_put_on or is_a_setting)
+
+
+def _is_surely_worn(chunk: Chunk) -> bool:
+    """A person can be "in a tank" or "in a band", but "in a black tank" or "in a habit" is dressed."""
+    is_coloured = any(token.word.quality == "colour" for token in chunk.modifiers)
+    return is_coloured or _garment(chunk).category == "cultural-dress"
 
 
 def _colours_after(parse: Parse, index: int) -> list[Token]:

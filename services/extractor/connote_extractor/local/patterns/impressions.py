@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 from connote_core.types import BODY_CATEGORIES
 from connote_extractor.local.coreference.discourse import Referent
 from connote_extractor.local.coreference.links import linked_owner
-from connote_extractor.local.coreference.wearers import attached_to, doer
+from connote_extractor.local.coreference.wearers import attached_to, doer, subject_left_out
 from connote_extractor.local.lexicon import WORDS, Impression, Trigger, Word
 from connote_extractor.local.patterns.pattern import Candidate, Parse, PatternTable
 from connote_extractor.local.patterns.phrases import fill, is_an_intensifier, phrase_start
 from connote_extractor.local.syntax.chunks import BEINGS, JOINERS, NOUNS, VERB_GROUP, Chunk, Chunks
+from connote_extractor.local.syntax.predicates import COPULAS
 from connote_extractor.local.syntax.tokens import Token
 
 PATTERNS = PatternTable()
@@ -30,6 +31,7 @@ _OF_A_MANNER = _OF_PEOPLE | {"manner", "parts"}
         "A person with a handsome face": ["a handsome look"],
         "Her smile is very warm.": ["a warm look"],
         "He has a masculine jaw.": ["a masculine appearance"],
+        "He has a very stylish beard.": ["a stylish look"],
         "He has a strong jaw.": [],
     },
 )
@@ -41,7 +43,7 @@ def impression_of_a_part(parse: Parse, index: int) -> Iterator[Candidate]:
         if part and part.category in BODY_CATEGORIES:
             scopes = _OF_A_MANNER if part.phrase.rpartition(" ")[2] in WORDS.manners else _OF_PARTS
             for cue in _cue(tokens, place, scopes, part.owner, negated=part.negated):
-                yield cue._replace(start=max(cue.start, part.start))
+                yield cue._replace(start=max(cue.start, part.start)) if token.start >= part.start else cue
 
 
 @PATTERNS.add(
@@ -82,6 +84,8 @@ def impression_before_a_person(parse: Parse, index: int) -> Iterator[Candidate]:
             continue
         if phrase.text in WORDS.also_things and chunks.at(index + 1).text == "of":
             continue
+        if phrase is not chunks[index] and chunks[index].garment and phrase.text in WORDS.customers:
+            continue  # "Elegant women's shoes".
         if phrase.role == "name" and phrase.modifiers[0].capitalised:
             continue  # "Happy Birthday".
         if not any(token.word.names_a_thing for token in phrase.modifiers):  # "A beautiful flower seller".
@@ -93,7 +97,7 @@ def impression_before_a_person(parse: Parse, index: int) -> Iterator[Candidate]:
     {
         "She is tall and very graceful.": ["a graceful look"],
         "A man poses, looking dapper.": ["a dapper look"],
-        "The person presents as feminine.": ["a feminine appearance"],
+        "They present as feminine.": ["a feminine appearance"],
         "He is not handsome.": ["not a handsome look"],
         "She is proud of her garden.": [],
         "The view is beautiful.": [],
@@ -109,12 +113,12 @@ def impression_after_a_person(parse: Parse, index: int) -> Iterator[Candidate]:
         return
     verb = chunks.skip(index - 1, VERB_GROUP, -1)
     verb -= chunks.at(verb).text == "as" and chunks.at(verb - 1).text in WORDS.presenting
-    if chunks.at(verb).text in WORDS.looking | WORDS.presenting:
-        owner = doer(chunks, verb, parse.references)
+    if chunks.at(verb).text in WORDS.looking or chunks.at(verb).text in WORDS.presenting:
+        owner, scopes = doer(chunks, verb, parse.references), _OF_PEOPLE | _OF_CLOTHES
     else:
-        owner = parse.references.described_by(index)
+        owner, scopes = parse.references.described_by(index), _OF_PEOPLE
     is_denied = any(each.role == "not" for each in chunks[max(0, verb - 1) : index])
-    yield from _cues(chunk.words, _OF_PEOPLE, owner, negated=is_denied)
+    yield from _cues(chunk.words, scopes, owner, negated=is_denied)
 
 
 @PATTERNS.add(
@@ -143,6 +147,63 @@ def impression_of_a_manner(parse: Parse, index: int) -> Iterator[Candidate]:
 @PATTERNS.add(
     Trigger.IMPRESSION,
     {
+        "The person's appearance is masculine.": ["a masculine appearance"],
+        "The overall look of the person is elegant.": ["an elegant look"],
+        "Her hair is very stylish.": ["a stylish look"],
+        "The overall look of the room is elegant.": [],
+    },
+    tier=1,
+)
+def impression_after_a_manner(parse: Parse, index: int) -> Iterator[Candidate]:
+    chunks = parse.chunks
+    verb = chunks.skip(index - 1, VERB_GROUP, -1)
+    if chunks[index].role != "adjective" or chunks.at(verb).role not in COPULAS:
+        return
+    noun = chunks.at(verb - 1)
+    if (noun.text in WORDS.manners or noun.body) and noun.possessors:
+        owner = noun.possessors[-1]
+    elif chunks.at(verb - 2).text == "of" and chunks.at(verb - 3).text in WORDS.manners:
+        owner = noun
+    else:
+        return
+    scopes = _OF_ANYTHING if noun.body and noun.text not in WORDS.manners else _OF_A_MANNER
+    yield from _cues(chunks[index].words, scopes, parse.references.of(owner), negated=chunks[index - 1].role == "not")
+
+
+@PATTERNS.add(
+    Trigger.IMPRESSION,
+    {
+        "A person waits. Beautiful and feminine in a dress.": ["a beautiful look", "a feminine appearance"],
+        "Elegant in a gown, a person waits.": ["an elegant look"],
+        "woman, red dress, elegant, beautiful": ["an elegant look", "a beautiful look"],
+        "A person waits by a lake. Beautiful and calm.": [],
+        "Elegant in a sweater, a dog waits.": [],
+    },
+    tier=2,
+)
+def impression_in_a_fragment(parse: Parse, index: int) -> Iterator[Candidate]:
+    """Adjectives with no verb, which the clothes or keywords beside them show to be of a person."""
+    chunks, chunk = parse.chunks, parse.chunks[index]
+    if chunk.role != "adjective" or chunk.determiner:
+        return
+    before, after = chunks.at(index - 1), chunks.at(index + 1)
+    is_dressed = (after.text == "in" and chunks.at(index + 2).garment) or after.text in WORDS.wearing
+    presents = after.role in ("break", "comma") and any(token.word.is_a_presentation for token in chunk.modifiers)
+    if before.role == "break" and (is_dressed or presents):
+        yield from _cues(chunk.words, _OF_PEOPLE, subject_left_out(chunks, index, parse.references))
+    elif before.role == "comma" and (is_dressed or after.role in ("break", "comma")):
+        previous = chunks.at(index - 2)
+        if wearing := parse.worn.get(index - 2):
+            yield from _cues(chunk.words, _OF_PEOPLE, wearing.owner)
+        elif is_dressed or previous.body:
+            yield from _cues(chunk.words, _OF_PEOPLE, attached_to(chunks, index, parse.references))
+
+
+@PATTERNS.add(
+    Trigger.IMPRESSION,
+    {
+        "Gracefully, the dancer bows.": ["a graceful look"],
+        "Her dress flows elegantly.": ["an elegant look"],
         "A dancer leaps gracefully.": ["a graceful look"],
         "An elegantly dressed woman": ["an elegant look"],
         "He is stylishly dressed in a suit.": ["a stylish look"],
@@ -175,6 +236,8 @@ def impression_adverb(parse: Parse, index: int) -> Iterator[Candidate]:
         "A man with an air of authority": ["an authoritative look"],
         "The skater turns with great elegance.": ["an elegant look"],
         "A scarf adds a touch of elegance to her outfit.": ["an elegant look"],
+        "She wears a dress, which adds a touch of elegance.": ["an elegant look"],
+        "She wears a dress, which adds a touch of elegance to the room.": [],
         "The room exudes elegance.": [],
         "A woman admires the beauty of the lake.": [],
     },
@@ -186,10 +249,8 @@ def impression_noun(parse: Parse, index: int) -> Iterator[Candidate]:
         return
     place = chunks.list_start(index) - 1
     measure = chunks.at(place - 1).text if chunks.at(place).text == "of" else ""
-    gainer = chunks.at(index + 2)
-    if measure in WORDS.touches and chunks.at(index + 1).text == "to":
-        is_their_look = gainer.possessors and (gainer.garment or gainer.text in WORDS.manners)
-        owner = parse.references.of(gainer.possessors[-1]) if is_their_look else None
+    if measure in WORDS.touches and chunks.at(place - 2).text in WORDS.adding:
+        owner = _one_adorned(parse, index)
     elif measure in WORDS.auras:
         owner = _owner_of_a_manner(parse, place - 1)
     elif chunks.at(place).text in WORDS.exuding or chunks.at(place).text == "with":
@@ -252,6 +313,18 @@ def _owner_of_a_manner(parse: Parse, index: int) -> Referent | None:
     return ownership.owner if ownership else None
 
 
+def _one_adorned(parse: Parse, index: int) -> Referent | None:
+    """To whom a touch of something is added: "... to her outfit", or the wearer of what adds it."""
+    chunks = parse.chunks
+    if chunks.at(index + 1).text == "to":
+        gainer = chunks.at(index + 2)
+        if not (gainer.garment or gainer.text in WORDS.manners):
+            return None
+        if gainer.possessors:
+            return parse.references.of(gainer.possessors[-1])
+    return next((parse.worn[place].owner for place, _ in chunks.before(index) if place in parse.worn), None)
+
+
 def _modifies_a_participle(chunks: Chunks, index: int) -> bool:
     """As in "beautifully lit", where it is not the person who acts."""
     before, after = chunks.at(index - 1), chunks.at(index + 1)
@@ -272,7 +345,11 @@ def _actor(parse: Parse, index: int) -> Referent | None:
             return references.of(chunk)
         if chunk.role == "relative" or (chunk.role == "thing" and has_a_verb and not chunks[place + 1].is_finite_verb):
             return references.of(chunk)
-    return references.of(subject) if subject and subject.role != "body" else None
+    if subject is None:
+        return subject_left_out(chunks, index, references) if chunks.at(index + 1).role == "comma" else None
+    if subject.possessors and (subject.body or subject.garment):  # "Her dress flows gracefully."
+        return references.of(subject.possessors[-1])
+    return references.of(subject) if subject.role != "body" else None
 
 
 def _is_a_verb(chunk: Chunk) -> bool:

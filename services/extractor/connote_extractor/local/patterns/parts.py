@@ -290,9 +290,8 @@ def missing_part(parse: Parse, index: int) -> Iterator[Candidate]:
 
 def _bare(part: BodyPart) -> Candidate:
     head = part.chunk.head
-    return part.candidate(noun_phrase([], part.noun), phrase_start(part.chunk, head), head.end)._replace(
-        is_narrow=False
-    )
+    candidate = part.candidate(noun_phrase([], part.noun), phrase_start(part.chunk, head), head.end)
+    return candidate._replace(is_narrow=False, modifiers=part.chunk.modifiers)
 
 
 def _with_its_colour(parse: Parse, predicate: Predicate) -> list[Token]:

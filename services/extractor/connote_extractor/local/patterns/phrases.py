@@ -56,7 +56,8 @@ def is_an_intensifier(tokens: Sequence[Token], place: int) -> bool:
     word = tokens[place].word
     if word.text == "pretty" and place + 1 < len(tokens):
         following = tokens[place + 1].word
-        return bool(following.impression or (following.trait and following.trait.category == "build"))
+        is_a_build = following.trait is not None and following.trait.category == "build"
+        return is_a_build or following.impression is not None or following.quality in ("impression", "pose")
     return _grades(word)
 
 

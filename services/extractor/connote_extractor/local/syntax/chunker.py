@@ -217,8 +217,12 @@ class _Chunker:
         if determiner is None and not modifiers:
             return Chunk(following.role, self._take(), possessors=possessors)
         last = self._tokens[self._index - 1]
-        if last.word.text in WORDS.members and following.role in ("with", "have", "be", "relative"):
-            return Chunk("pronoun", last)
+        if last.word.text in WORDS.members:
+            is_dressed = following.text in WORDS.wrapped or (
+                following.text == "in" and self._index < self._last_garment
+            )
+            if is_dressed or following.role in ("with", "have", "be", "relative"):
+                return Chunk("pronoun", last)
         if modifiers:
             return Chunk("thing" if possessors else "adjective", last, determiner, modifiers, possessors)
         return Chunk("pronoun" if last.word.role == "possessive" else "determiner", last)

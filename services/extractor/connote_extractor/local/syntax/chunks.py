@@ -85,9 +85,12 @@ class Chunk:
     @property
     def names_its_kind(self) -> bool:
         """Whether the possessor tells a kind of thing and not its owner: "a chef's hat", "women's shoes"."""
-        if len(self.possessors) != 1 or self.possessors[0].role not in ("person", "thing"):
+        if not self.possessors or self.possessors[-1].role not in ("person", "thing"):
             return False
-        return self.possessors[0].article in ("", *WORDS.indefinite)
+        possessor = self.possessors[-1]
+        if possessor.possessors:  # "Our women's shoes".
+            return possessor.text in WORDS.customers
+        return not possessor.article or possessor.article in WORDS.indefinite
 
     @property
     def is_only_human(self) -> bool:
@@ -153,19 +156,21 @@ class Chunks(list[Chunk]):
 
     def before(self, index: int) -> Iterator[tuple[int, Chunk]]:
         """The chunks to the left with their indices, nearest first."""
-        return ((place, self[place]) for place in range(index - 1, max(-1, index - _FARTHEST_SEARCH), -1))
+        first = max(0, index - _FARTHEST_SEARCH + 1)
+        return zip(range(index - 1, first - 1, -1), reversed(self[first : max(0, index)]), strict=False)
 
     def after(self, index: int) -> Iterator[tuple[int, Chunk]]:
-        return ((place, self[place]) for place in range(index + 1, min(len(self), index + _FARTHEST_SEARCH)))
+        return enumerate(self[index + 1 : index + _FARTHEST_SEARCH], index + 1)
 
     def near(self, index: int) -> list[Chunk]:
-        return [chunk for _, chunk in (*self.before(index), *self.after(index))]
+        return self[max(0, index - _FARTHEST_SEARCH + 1) : index] + self[index + 1 : index + _FARTHEST_SEARCH]
 
     def list_start(self, index: int) -> int:
         """The first of the things in the list that this chunk is in: the cup in "a cup, a pen and a bag"."""
-        for _ in range(_FARTHEST_SKIP):
+        limit = index - _FARTHEST_SEARCH
+        while index > max(0, limit) and self[index - 1].role in JOINERS:
             place = self.skip(index - 1, JOINERS, -1)
-            if place == index - 1 or self.at(place).role not in ("thing", "clothing"):
+            if self.at(place).role not in ("thing", "clothing", "body") or self[place].possessors:
                 break
             index = place
         return index
@@ -175,6 +180,7 @@ class Chunks(list[Chunk]):
         place = index - 1
         if index > 3 and self[index - 3].text == "what":  # "Wearing what appears to be a coat."
             place -= 3
+        place -= self.at(place).text == "neither"
         link = self.at(place).text
         if link in WORDS.wearing and link not in WORDS.wrapped:
             return place

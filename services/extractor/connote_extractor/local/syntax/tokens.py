@@ -48,7 +48,6 @@ class Sentence:
 
     start: int
     end: int
-    spellings: list[str]
     words: list[Word]
 
     @property
@@ -75,7 +74,7 @@ def split_sentences(text: str, lexicon: Lexicon) -> Iterator[Sentence]:
         end = stop.end() if stop else len(text)
         spellings = _TOKEN.findall(text, start, end)
         if spellings and (spellings[0].isalnum() or any(spelling[0].isalnum() for spelling in spellings)):
-            yield Sentence(start, end, spellings, list(map(lexicon.word, spellings)))
+            yield Sentence(start, end, list(map(lexicon.word, spellings)))
         start = end
 
 
@@ -84,9 +83,9 @@ def tokenise(text: str, sentence: Sentence, lexicon: Lexicon) -> list[Token]:
     end = sentence.start
     term_endings: Container[str] = ()
     has_terms = may_be_a_headline = False
-    for spelling, word in zip(sentence.spellings, sentence.words, strict=True):
-        start = text.find(spelling, end)
-        end = start + len(spelling)
+    for word in sentence.words:
+        start = text.find(word.spelling, end)
+        end = start + len(word.spelling)
         if "'" in word.text:
             tokens += [Token(lexicon.word(part), start, end, False) for part in _expand(word.text, tokens)]
             has_terms = True
