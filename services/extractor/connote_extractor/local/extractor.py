@@ -75,9 +75,13 @@ class LocalExtractor:
         matches.sort(key=_span)
         for match in matches:
             candidate = match[1]
-            is_wanted = candidate.is_narrow or not self._narrow
-            if is_wanted and candidate.owner.kind == "person" and len(candidate.phrase) <= LONGEST_PHRASE:
-                (cues if candidate.category in CUE_CATEGORIES else attributes).append(match)
+            if candidate.owner.kind != "person" or len(candidate.phrase) > LONGEST_PHRASE:
+                continue
+            if candidate.category not in CUE_CATEGORIES:
+                if candidate.is_narrow or not self._narrow:
+                    attributes.append(match)
+            elif not candidate.owner.is_a_likeness:
+                cues.append(match)
         return attributes, cues
 
 

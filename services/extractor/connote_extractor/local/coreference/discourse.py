@@ -27,6 +27,8 @@ class Referent:
     label: slice | None = None
     """Where the text first names it."""
     plural: bool = False
+    is_a_likeness: bool = False
+    """True of the man in "a statue of a man", whose clothes are nobody's."""
     last_sentence: int = 0
 
     def state_gender(self, gender: Subject) -> None:

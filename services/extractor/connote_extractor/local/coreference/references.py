@@ -179,6 +179,8 @@ class References:
         if referent is None:
             plural = chunk.role != "name" and chunk.head.word.plural
             referent = Referent(_KINDS[chunk.role], noun=chunk.text, plural=plural)
+            if index > 1 and self._chunks[index - 1].text == "of":
+                referent.is_a_likeness = self._chunks[index - 2].text.removesuffix("s") in WORDS.likenesses
         if referent.label is None:
             referent.position = "" if is_possessor else self._chunks.position_of(index)
             first = chunk.possessors[0] if chunk.possessors else chunk

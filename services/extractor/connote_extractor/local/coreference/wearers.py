@@ -1,6 +1,6 @@
 """Finds who wears a garment, or is otherwise described by a phrase that has no subject of its own."""
 
-from connote_extractor.local.coreference.discourse import Referent
+from connote_extractor.local.coreference.discourse import THING, Referent
 from connote_extractor.local.coreference.references import References
 from connote_extractor.local.lexicon import WORDS
 from connote_extractor.local.syntax.chunks import BEINGS, JOINERS, VERB_GROUP, Chunk, Chunks
@@ -26,6 +26,8 @@ def attached_to(chunks: Chunks, link: int, references: References) -> Referent |
         return references.of(references.subject_of_verb(place))
     if before.text in WORDS.before_a_subject_matter:  # "A guide to wearing hats."
         return None
+    if before.role == "thing" and chunks[link].text in WORDS.wrapped and chunks[link].text not in WORDS.wearing:
+        return THING  # "A woman holds a gift wrapped in a scarf."
     if before.body and before is subject:
         return references.of(before)
     actor = subject if subject and _is_someone(subject) else None

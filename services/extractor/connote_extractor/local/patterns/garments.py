@@ -37,6 +37,8 @@ def possessed_garment(parse: Parse, index: int) -> Iterator[Candidate]:
         return
     if _garment(chunk).evidence == "rare" and chunk.text not in WORDS.jewellery:
         return
+    if chunk.text in WORDS.also_parts and not chunk.modifiers:
+        return  # "A dog at her heels."
     if chunk.possessors[-1].role != "pronoun" and chunks.verb_of_wearing(index) is not None:
         return  # She who wears her mother's pearls is not her mother.
     ownership = _owned_by(parse.references.of(chunk.possessors[-1]))
@@ -115,6 +117,8 @@ def worn_garment(parse: Parse, index: int) -> Iterator[Candidate]:
     """The object of a verb of wearing, which need not be a listed noun."""
     chunks = parse.chunks
     verb = chunks.verb_of_wearing(chunks.list_start(index))
+    if verb is not None and chunks.at(verb - 1).garment and _garment(chunks[index]).evidence == "rare":
+        return  # The chains of "a dress adorned with chains" are the dress's.
     if verb is not None and not _starts_a_clause(chunks, index):
         is_denied = _is_denied(chunks, verb) or chunks[verb + 1].text == "neither"
         yield from _cue(parse, index, _owned_by(doer(chunks, verb, parse.references), is_denied))
@@ -253,6 +257,8 @@ def garment_later_in_a_list(parse: Parse, index: int) -> Iterator[Candidate]:
         "She is dressed all in denim.": ["denim clothing"],
         "A woman in red dances.": ["red clothing"],
         "A photo of a person, in black and white": [],
+        "A person in polka dots": ["polka dots"],
+        "He wears a jacket adorned with white stripes.": [],
         "A person paints a fence in white.": [],
     },
 )
@@ -266,13 +272,13 @@ def colour_as_clothing(parse: Parse, index: int) -> Iterator[Candidate]:
         tokens = chunk.modifiers  # The last word is a verb, or else an unlisted garment.
     if not _name_a_colour(tokens):
         return
-    if (verb := chunks.verb_of_wearing(index)) is not None:
+    if chunks.at(index - 1).role != "with" and (verb := chunks.verb_of_wearing(index)) is not None:
         ownership = _owned_by(doer(chunks, verb, parse.references), _is_denied(chunks, verb))
     else:
         ownership = _owned_by(parse.references.of(chunks[index - 2]) if follows_a_person else None)
     if ownership:
         parse.worn[index] = ownership
-        phrase = " ".join([*garment_modifiers(tokens), "clothing"])
+        phrase = " ".join(garment_modifiers(tokens)) + ("" if tokens[-1].word.plural else " clothing")
         yield Candidate(phrase, tokens[0].start, tokens[-1].end, ownership.owner, ownership.negated, "clothing")
 
 
@@ -376,7 +382,7 @@ def _is_put_away(chunks: Chunks, index: int) -> bool:
 def _belongs_to_a_thing(chunks: Chunks, index: int, link: int) -> bool:
     """A "bottle with a cap" has the cap, but someone "on a bench with a hat" or "with a hat on" has the hat."""
     holder, before = chunks.at(link - 1), chunks.at(link - 2)
-    if holder.text in WORDS.storage or holder.text in WORDS.filled:
+    if holder.text.removesuffix("s") in WORDS.storage or holder.text in WORDS.filled:
         return True
     is_put_on = chunks.at(index + 1).text == "on" and chunks.at(index + 2).role not in NOUNS | {"pronoun"}
     is_a_setting = before.role == "preposition" and before.text != "of"

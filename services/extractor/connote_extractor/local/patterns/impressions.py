@@ -82,7 +82,7 @@ def impression_before_a_person(parse: Parse, index: int) -> Iterator[Candidate]:
     for phrase in (*chunks[index].possessors, chunks[index]):
         if phrase.role not in ("person", "name") or not any(token.word.impression for token in phrase.modifiers):
             continue
-        if phrase.text in WORDS.also_things and chunks.at(index + 1).text == "of":
+        if phrase.text in WORDS.also_things and "of" in (chunks.at(index - 1).text, chunks.at(index + 1).text):
             continue
         if phrase is not chunks[index] and chunks[index].garment and phrase.text in WORDS.customers:
             continue  # "Elegant women's shoes".

@@ -54,9 +54,10 @@ def _leads_to_a_garment(tokens: TokensInContext, index: int) -> bool:
 
 
 def _names_something_else(tokens: TokensInContext, index: int) -> bool:
-    """As in "a shoe store", "a shirt pocket" and "a uniform complexion"."""
+    """As in "a shoe store", "a shirt pocket", "a uniform complexion" and "top teeth"."""
     word, following = tokens.words[index], tokens.words[index + 1]
-    return not word.plural and (following.text in WORDS.of_garments or bool(word.quality and following.body))
+    is_an_adjective = word.quality is not None or word.text in WORDS.also_adjectives
+    return not word.plural and (following.text in WORDS.of_garments or (is_an_adjective and following.body is not None))
 
 
 def _may_modify(tokens: TokensInContext, start: int, index: int) -> bool:
