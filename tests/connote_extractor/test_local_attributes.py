@@ -279,3 +279,25 @@ def test_categories(attribute: str, category: str) -> None:
 def test_the_narrow_definition_needs_a_part_and_a_modifier() -> None:
     mentions = find_narrowly("A tall woman with freckles greets a blue-eyed man with a beard and a long nose.")
     assert [(mention.phrase, mention.person) for mention in mentions] == [("blue eyes", 0), ("a long nose", 0)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("A diagram of a large language model. Three large models stand on a desk.", []),
+        ("A tall model and a large man", ["a tall build", "a large build"]),
+        ("The clock face is round, with an ornate frame.", []),
+        ("A Marine with broad shoulders. An American with a firm jaw.", ["broad shoulders", "a firm jaw"]),
+        ("A Nissan with a long nose", []),
+        ("The individual's hair cascades down their back.", ["long hair"]),
+        ("A person wearing red lipstick and mascara.", ["red lipstick", "mascara"]),
+        ("They have some wrinkling and fairly thick lips.", ["wrinkles", "thick lips"]),
+        (
+            "A pregnant person. A shirtless person. A top showing cleavage.",
+            ["a pregnant belly", "a bare chest", "cleavage"],
+        ),
+        ("Men with small mustaches dress as tennis players.", ["small mustaches"]),
+    ],
+)
+def test_words_that_are_of_the_body_only_in_some_places(text, expected):
+    assert phrases(text) == expected

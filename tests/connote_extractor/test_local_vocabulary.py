@@ -1,9 +1,12 @@
+import re
 from pathlib import Path
 
 import pytest
 
 from connote_core.errors import InputError
+from connote_extractor import local
 from connote_extractor.local import LocalExtractor
+from connote_extractor.local.lexicon import WORDS
 
 
 def write(folder: Path, content: str | bytes) -> Path:
@@ -39,6 +42,33 @@ def test_a_file_extends_the_vocabulary(
 
 
 @pytest.mark.parametrize(
+    ("content", "text", "expected"),
+    [
+        ('garments.cultural-dress.plain = ["gomesi"]', "A woman in a gomesi", [("a gomesi", "cultural-dress")]),
+        ('garments.accessory.carried = ["bum pouch"]', "He carries bum pouches.", [("bum pouches", "accessory")]),
+        ('nouns.clothing = ["skivvy"]', "A man in a skivvy", [("a skivvy", "clothing")]),
+        ('garment-words.fabric = ["seersucker"]', "A man in seersucker", [("seersucker clothing", "clothing")]),
+        ('garment-words.cultural = ["shinto"]', "A man in a Shinto robe", [("a shinto robe", "cultural-dress")]),
+        ('garment-adjectives.accessory."a tiara" = ["tiaraed"]', "A tiaraed girl", [("a tiara", "accessory")]),
+        ('impressions.people = ["plucksome"]', "A plucksome girl", [("a plucksome look", "impression")]),
+        ('impressions.presentation = ["futch"]', "A futch person", [("a futch appearance", "presentation")]),
+        ('impression-forms.suave = ["suavely"]', "He bows suavely.", [("a suave look", "impression")]),
+        ('modifiers.impression = ["saturnine"]', "His saturnine face", [("a saturnine look", "impression")]),
+        ('impressions.literal = ["stern"]', "His stern face", []),
+    ],
+)
+def test_a_file_extends_the_cues(tmp_path, content, text, expected):
+    cues = LocalExtractor(vocabulary=[write(tmp_path, content)]).describe(text).cues
+    assert [(cue.phrase, cue.category) for cue in cues] == expected
+    assert cues != LocalExtractor().describe(text).cues
+
+
+def test_the_code_reads_every_word_list_and_no_other():
+    source = "".join(path.read_text(encoding="utf-8") for path in Path(local.__file__).parent.rglob("*.py"))
+    assert set(re.findall(r"WORDS\.(\w+)", source)) - {"name"} == set(vars(WORDS))
+
+
+@pytest.mark.parametrize(
     ("content", "fault"),
     [
         ("[parts", "Expected ']'"),
@@ -54,6 +84,7 @@ def test_a_file_extends_the_vocabulary(
         ('idioms = ["one two three four five"]', "a term is 1 to 4 words"),
         (f'idioms = ["{"a" * 49}"]', "at most 48 characters"),
         ('adjectives.build."a {name} build" = ["elfin"]', "adjectives.build has 'a {name} build'"),
+        ('garments.hats.plain = ["fez"]', "unknown key garments.hats; expected one of clothing, accessory"),
         ('compounds.wings = ["winged"]', "compounds.wings is not listed under parts or features"),
     ],
 )

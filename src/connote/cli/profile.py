@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from connote.cli.explain import explaining
 from connote.cli.options import EXTRACTOR_FLAGS, PREDICTOR_FLAGS, with_settings
 from connote.cli.running import Job, OutputFormat, run_job
 from connote.cli.sources import InputSources
@@ -30,6 +31,7 @@ ReadAs = Annotated[
 ]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="For files not in UTF-8, UTF-16 or Windows-1252.")]
 CueRows = Annotated[bool, Option("--cues", help="In CSV, add rows for clothes and impressions.")]
+Explain = Annotated[bool, Option("--explain", help="Name the local extractor's pattern that found each phrase.")]
 Lookup = Annotated[bool, Option(help="Return published human ratings for the phrases that have them.")]
 
 
@@ -86,10 +88,11 @@ def extract(
     input_format: ReadAs = None,
     encoding: Encoding = None,
     cues: CueRows = False,
+    explain: Explain = False,
 ) -> None:
     """Find what descriptions say of how people look, without rating it."""
     reading = ReadOptions(field=field, id_field=id_field, format=input_format, split=split, encoding=encoding)
-    job = Job(Extraction, "results", "text", _extract_many, cues)
+    job = explaining(settings, cues) if explain else Job(Extraction, "results", "text", _extract_many, cues)
     run_job(job, settings, InputSources(texts or [], files or [], reading), output)
 
 

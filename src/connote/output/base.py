@@ -2,9 +2,22 @@
 
 from abc import ABC, abstractmethod
 
-from connote_core.types import Extraction, FailedItem, Profile, Score
+from connote_core.types import Extraction, FailedItem, Mention, Profile, Score
 
 Outcome = Profile | Score | Extraction | FailedItem
+
+
+class ExplainedMention(Mention):
+    """A mention with the name of the local extractor's pattern that found it."""
+
+    pattern: str
+
+
+class ExplainedExtraction(Extraction):
+    """What `connote extract --explain` writes."""
+
+    attributes: list[ExplainedMention]  # type: ignore[assignment]
+    cues: list[ExplainedMention]  # type: ignore[assignment]
 
 
 class Format(ABC):

@@ -3,7 +3,7 @@
 import csv
 import io
 
-from connote.output.base import Format, Outcome
+from connote.output.base import ExplainedExtraction, Format, Outcome
 from connote_core.escaping import for_spreadsheet
 from connote_core.types import TARGETS, Extraction, FailedItem, Mention, Prediction, Profile, Result, Score
 
@@ -14,8 +14,13 @@ _COLUMNS: dict[type[Result], list[str]] = {
     Profile: ["model", *_MENTION, *_PREDICTION],
     Score: ["model", "phrase", *_PREDICTION],
     Extraction: _MENTION,
+    ExplainedExtraction: [*_MENTION, "pattern"],
 }
-_WITH_CUES: dict[type[Result], list[str]] = {Profile: ["label", "overall_lean", "signal"], Extraction: ["label"]}
+_WITH_CUES: dict[type[Result], list[str]] = {
+    Profile: ["label", "overall_lean", "signal"],
+    Extraction: ["label"],
+    ExplainedExtraction: ["label"],
+}
 
 
 class CsvFormat(Format):

@@ -7,7 +7,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from connote.output.base import Format, Outcome
+from connote.output.base import ExplainedExtraction, ExplainedMention, Format, Outcome
 from connote_core.escaping import for_terminal
 from connote_core.types import (
     CUE_CATEGORIES,
@@ -29,6 +29,7 @@ _BAR_CELLS = 6
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _RATED_HEADINGS = "".join(f"{_LABELS[target]:<11}" for target in TARGETS) + "lean  highest    source"
 _MENTION_HEADINGS = "category        span"
+_EXPLAINED_HEADINGS = f"{_MENTION_HEADINGS:<27} pattern"
 _RATINGS_WIDTH = 11 * len(TARGETS)
 _CUE_KINDS: dict[str, str] = {
     each: "impression" if each in IMPRESSION_CATEGORIES else "worn" for each in CUE_CATEGORIES
@@ -85,7 +86,8 @@ class TableFormat(Format):
         if not owners:
             yield Text("  no attributes found, and no clothes or impressions", "dim")
             return
-        yield self._headings("  phrase", _RATED_HEADINGS if isinstance(outcome, Profile) else _MENTION_HEADINGS)
+        headings = _EXPLAINED_HEADINGS if isinstance(outcome, ExplainedExtraction) else _MENTION_HEADINGS
+        yield self._headings("  phrase", _RATED_HEADINGS if isinstance(outcome, Profile) else headings)
         labels = [each.label for each in outcome.people] if isinstance(outcome, Profile) else outcome.labels
         for number, (_, mentions) in enumerate(sorted(owners.items())):
             person = outcome.people[number] if isinstance(outcome, Profile) else None
@@ -106,7 +108,10 @@ class TableFormat(Format):
         if isinstance(mention, Prediction):
             kind = f"  {_CUE_KINDS[mention.category]}" if mention.category in _CUE_KINDS else ""
             return self._row(label, self._rated(mention).append(kind, "dim"))
-        return self._row(label, Text(f"{for_terminal(mention.category):<16}{mention.start}-{mention.end}"))
+        cells = f"{for_terminal(mention.category):<16}{mention.start}-{mention.end}"
+        return self._row(
+            label, Text(f"{cells:<27} {mention.pattern}" if isinstance(mention, ExplainedMention) else cells)
+        )
 
     def _headings(self, first: str, others: str) -> Text:
         return self._row(first, Text(others), "dim")

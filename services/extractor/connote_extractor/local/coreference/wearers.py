@@ -13,7 +13,7 @@ def doer(chunks: Chunks, verb: int, references: References) -> Referent | None:
     """Who does what the verb says, whether it is finite ("she wears") or not ("a girl wearing")."""
     before = chunks.at(chunks.skip(verb - 1, VERB_GROUP, -1))
     text = chunks[verb].text
-    if before.role in ("be", "relative") or not (text.endswith("ing") or text in WORDS.wrapped or text == "seen"):
+    if before.role in ("be", "relative") or not (text.endswith("ing") or text in WORDS.wrapped or text in WORDS.seen):
         return references.of(references.subject_of_verb(verb))
     return attached_to(chunks, verb, references)
 
@@ -30,14 +30,16 @@ def attached_to(chunks: Chunks, link: int, references: References) -> Referent |
         return THING  # "A woman holds a gift wrapped in a scarf."
     if before.body and before is subject:
         return references.of(before)
-    actor = subject if subject and _is_someone(subject) else None
+    actor = subject if subject and _is_someone(subject) and subject.role != "animal" else None
     if actor and before.role in _OPEN_A_CLAUSE and not _is_someone(chunks.at(place - 1)):
         return references.of(actor)
     for index, chunk in chunks.before(link):
-        if not _is_someone(chunk):
+        if not _is_someone(chunk) or references.of(chunk) is THING:  # A name may be a town's.
             continue
         # A rider wears the helmet, and so does whoever walks a dog in the park in one.
-        is_passed_over = chunk.role != "person" and (index < place or chunks.at(index - 1).text in WORDS.riding)
+        is_passed_over = chunk.role != "person" and (
+            index < place - (before.role == "comma") or chunks.at(index - 1).text in WORDS.riding
+        )
         return references.of(actor if actor and (is_passed_over or chunk.text in WORDS.objective) else chunk)
     if before.body:  # "A close-up of hands wearing rings."
         return references.of(before)

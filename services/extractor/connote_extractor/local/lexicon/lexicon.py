@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import lru_cache
 from typing import Literal, cast
 
@@ -73,18 +73,19 @@ class Lexicon:
     def _index_term(self, term: str) -> None:
         """Note how a term of several words starts, and give its triggers to one of its words."""
         first, second, *_ = term.replace("'s", " 's").split()
-        self._next_in_a_term[first] |= {second, f"{second}s"}
+        self._next_in_a_term[first] |= {second, f"{second}s", f"{second}es"}
         last = term.rpartition(" ")[2]
-        tables = {
+        tables: dict[int, Container[str]] = {
             Trigger.PART: self._bodies,
             Trigger.TRAIT: self._traits,
             Trigger.GARMENT: self._garments,
             Trigger.IMPRESSION: self._scopes,
+            Trigger.COLOUR: self._marked["fabric"],
         }
         triggers = sum(trigger for trigger, table in tables.items() if term in table)
         # Otherwise "button down" and "good looking" would have every "down" and "looking" parsed.
         is_common = self._roles.get(last) == "preposition" or last in WORDS.looking
-        for word in (first,) if is_common else (last, f"{last}s"):
+        for word in (first,) if is_common else (last, f"{last}s", f"{last}es"):
             self._term_triggers[word] |= triggers
 
     def _add(self, entry: Entry) -> None:

@@ -139,7 +139,7 @@ def worn_garment(parse: Parse, index: int) -> Iterator[Candidate]:
 def garment_after_in(parse: Parse, index: int) -> Iterator[Candidate]:
     chunks, chunk = parse.chunks, parse.chunks[index]
     evidence = _garment(chunk).evidence
-    if chunks.at(index - 1).text != "in" or evidence == "carried":
+    if chunks.at(index - 1).text != "in" or evidence == "carried" or chunks.at(index - 2).text in WORDS.wrapped:
         return
     follows_a_person = chunks.at(index - 2).role in BEINGS
     if evidence == "rare" and not (follows_a_person and _is_surely_worn(chunk)):

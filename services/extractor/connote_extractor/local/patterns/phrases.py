@@ -10,7 +10,9 @@ from connote_extractor.local.syntax.tokens import Token
 LONGEST_PHRASE = 149
 
 _NOT_FACTS = frozenset({"general", "clothes", "presentation"})
-_VOWEL_SOUND = re.compile(r"(?!uni(?![mn])|u[bstr][aeiou]|eu|ewe|one\b|once)[aeioué]|hono|honest|hour|heir|8|1[18]\b")
+_VOWEL_SOUND = re.compile(
+    r"(?!uni(?![mn])|u[bstr][aeiou]|eu|ewe|one(?:sie|\b)|once)[aeioué]|hono|honest|hour|heir|8|1[18]\b"
+)
 
 
 def noun_phrase(modifiers: Sequence[str], noun: Word) -> str:

@@ -102,14 +102,18 @@ class _Chunker:
         word = phrase.head.word
         if word.garment:
             names_something_else = self._words[self._index].text in WORDS.of_garments and not word.plural
-            phrase.garment = None if names_something_else else word.garment
+            is_a_verb = word.text in WORDS.garment_verbs and before.role in NOUNS and not phrase.determiner
+            phrase.garment = None if names_something_else or is_a_verb else word.garment
         elif word.role == "unknown" and (before.role == "have" or before.text == "in"):
             verb = self._chunks.verb_of_wearing(len(self._chunks) - 1)
             if verb is None or self._chunks[verb].text not in WORDS.surely_wearing:
                 return
             follows_a_colour = self._words[self._index - 2].quality == "colour"  # "Dressed in black shovels snow."
             is_a_verb = word.plural and (phrase.article in WORDS.indefinite or follows_a_colour)
-            if not (is_a_verb or word.is_a_fabric or word.impression or word.text in WORDS.not_worn):
+            following = self._words[self._index]
+            is_cut_short = following.role == "unknown" and not following.text.endswith(("s", *PARTICIPLE_ENDINGS))
+            is_no_garment = word.is_a_fabric or word.impression or word.capitalised or word.text in WORDS.not_worn
+            if not (is_a_verb or is_cut_short or is_no_garment):
                 phrase.garment = _UNLISTED_GARMENT
 
     def _phrase(self) -> Chunk:

@@ -33,7 +33,7 @@ def _is_a_noun(tokens: TokensInContext, start: int, index: int) -> bool:
 def _stands_as_a_verb(tokens: TokensInContext, start: int, index: int) -> bool:
     """As in "a person in a park watches", "in a hat ties a knot" and "in red watches a game"."""
     before, after = tokens.words[index - 1], tokens.words[index + 1]
-    follows_a_noun = index > start and before.role in ("person", "clothing")
+    follows_a_noun = before.role in ("person", "clothing")
     is_singular = tokens.words[start - 1].text in WORDS.indefinite
     return follows_a_noun or is_singular or after.role in ("article", "possessive", "determiner")
 
