@@ -65,7 +65,7 @@ def test_a_file_extends_the_cues(tmp_path, content, text, expected):
 
 def test_the_code_reads_every_word_list_and_no_other():
     source = "".join(path.read_text(encoding="utf-8") for path in Path(local.__file__).parent.rglob("*.py"))
-    assert set(re.findall(r"WORDS\.(\w+)", source)) - {"name"} == set(vars(WORDS))
+    assert set(re.findall(r"\bWORDS\.(\w+)", source)) == set(vars(WORDS))
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ class _TextReader:
         self._text = text
         self._lexicon = lexicon
         self._patterns = patterns
-        self._discourse = Discourse()
+        self._discourse: Discourse | None = None
         self._unread: list[Sentence] = []
 
     def matches(self) -> list[Match]:
@@ -120,6 +120,8 @@ class _TextReader:
 
     def _catch_up(self) -> Discourse:
         """Tell the discourse whom the skipped sentences mention."""
+        if self._discourse is None:  # Most captions never need one.
+            self._discourse = Discourse()
         if len(self._unread) > _LONGEST_GAP:
             # Anyone may have come in meanwhile, so start afresh instead of reading it all.
             self._discourse.forget()

@@ -1,5 +1,7 @@
 """Decides whose each body part is, and whether the text says that they lack it."""
 
+from operator import attrgetter
+
 from connote_extractor.local.coreference.discourse import THING, Discourse, Referent
 from connote_extractor.local.coreference.links import Ownership, linked_owner
 from connote_extractor.local.coreference.references import References
@@ -7,6 +9,7 @@ from connote_extractor.local.coreference.unattached import UnattachedPart, is_of
 from connote_extractor.local.lexicon import WORDS, Body
 from connote_extractor.local.syntax.chunks import BEINGS, JOINERS, NOUNS, Chunk, Chunks
 
+_BODY = attrgetter("body")
 _SEPARATORS = JOINERS | {"adverb", "degree", "not"}
 
 
@@ -22,7 +25,7 @@ class Owners:
         self.references = References(chunks, discourse)
         self.of: dict[int, Ownership] = {}
         """By the index of each body chunk."""
-        if not any(chunk.body for chunk in chunks):
+        if not any(map(_BODY, chunks)):
             self.references.read_all()
             return
         for index, chunk in enumerate(chunks):

@@ -13,6 +13,10 @@ _PARTICIPANTS = {
     for form in forms
 }
 _REFERRING = NOUNS | {"pronoun"}
+_READ = _REFERRING | {"relative", "adjective", "break"}
+_AFFIRMING = VERB_GROUP - {"not"}
+_BEFORE_AN_ADJECTIVE = VERB_GROUP | JOINERS
+_WORDS_OF_A_CLAUSE = NOUNS | {"unknown", "verb"}
 _ADVERBS = frozenset({"adverb"})
 _COMMAS = frozenset({"comma"})
 _QUOTES = frozenset('"“”')
@@ -43,9 +47,8 @@ class References:
 
     @cached_property
     def _has_mixed_pronouns(self) -> bool:
-        return (
-            len({phrase.head.word.gender for phrase in self._phrases() if phrase.role == "pronoun"} - {"unknown"}) > 1
-        )
+        genders = {phrase.head.word.gender for phrase in self._phrases() if phrase.role == "pronoun"}
+        return len(genders - {"unknown"}) > 1
 
     def _phrases(self) -> list[Chunk]:
         chunks = self._chunks
@@ -53,8 +56,11 @@ class References:
         return [phrase for chunk in unplaced for phrase in (chunk, *chunk.possessors)]
 
     def read_all(self) -> None:
-        for index in range(len(self._chunks)):
-            self.read(index)
+        for index, chunk in enumerate(self._chunks):
+            if chunk.role in _READ:
+                self.read(index)
+            else:
+                self._subjects.append(self._subject)
 
     def read(self, index: int) -> None:
         chunk = self._chunks[index]
@@ -96,9 +102,7 @@ class References:
             return before
         earlier, link = self._chunks.at(index - 2), self._chunks.at(index - 1)
         opens_a_clause = link.text == "for" and earlier.role in ("comma", "break")
-        is_cut_off = (
-            subject is not None and subject.text in WORDS.nominative and before.role in NOUNS | {"unknown", "verb"}
-        )
+        is_cut_off = subject is not None and subject.text in WORDS.nominative and before.role in _WORDS_OF_A_CLAUSE
         if (before.role in NOUNS and opens_a_clause) or is_cut_off:
             return before  # "He said that the sum he owed was large": nothing parts a pronoun from its own verb.
         if before.role == "and":  # "A man who sits and has ..." goes on with the relative clause.
@@ -112,7 +116,7 @@ class References:
     def described_by(self, index: int) -> Referent | None:
         """Whom a free-standing adjective phrase is about."""
         chunks = self._chunks
-        place = chunks.skip(index - 1, VERB_GROUP | JOINERS, -1)
+        place = chunks.skip(index - 1, _BEFORE_AN_ADJECTIVE, -1)
         before = chunks.at(place)
         is_set_off = any(chunk.role in JOINERS for chunk in chunks[place + 1 : index]) or before.text == "("
         if before.text == "(":
@@ -135,7 +139,7 @@ class References:
 
     def _equated_subject(self, index: int) -> Chunk | None:
         """The subject that a form of "be" equates with this chunk."""
-        verb = self._chunks.skip(index - 1, VERB_GROUP - {"not"}, -1)
+        verb = self._chunks.skip(index - 1, _AFFIRMING, -1)
         return self.subject_of_verb(verb) if self._chunks.at(verb).role == "be" else None
 
     def _is_subject(self, index: int) -> bool:
@@ -145,7 +149,6 @@ class References:
             before = chunks.at(chunks.skip(index - 1, VERB_GROUP, -1))
         if chunk.text in WORDS.nominative or (before.text == "as" and chunks.at(index + 1).is_finite_verb):
             return True
-        lacks_an_actor = self._subject is None or self._subject.role in ("thing", "partitive")
         if before.text == "of":  # "One of the men", "a group of children", "a photo of a woman".
             whole = chunks.at(index - 2)
             stands_for_them = whole is self._subject and (whole.role == "partitive" or whole.head.word.is_a_picture)
@@ -158,6 +161,7 @@ class References:
         is_reported = self._subject.role in ("pronoun", "name") and chunks.at(index - 2) is self._subject
         if is_reported and chunks.at(index + 1).role == "be":
             return True  # "He declared the house was large."
+        lacks_an_actor = self._subject.role in ("thing", "partitive")
         if before.role not in JOINERS and before.role != "relative":
             return lacks_an_actor and chunk.role in BEINGS
         after = chunks.at(chunks.skip(index + 1, _ADVERBS))
@@ -169,13 +173,13 @@ class References:
         is_possessor = chunk is not self._chunks[index]
         if chunk.role == "pronoun":
             return self._pronoun(chunk, index, is_possessor=is_possessor)
-        stands_alone = is_possessor or index == 0
-        if chunk.role not in BEINGS or (not stands_alone and self._is_a_place(index)):
+        has_context = not is_possessor and index > 0
+        if chunk.role not in BEINGS or (has_context and self._is_a_place(index)):
             return THING
         gender = _stated_gender(chunk)
         if chunk.text == "counterpart" and gender == "unknown" and chunk.possessors:
             gender = self._discourse.gender_of_group(_stated_gender(chunk.possessors[-1]))
-        referent = (None if stands_alone else self._redescribed(index, gender)) or self._known(chunk, index, gender)
+        referent = (self._redescribed(index, gender) if has_context else None) or self._known(chunk, index, gender)
         if referent is None:
             plural = chunk.role != "name" and chunk.head.word.plural
             referent = Referent(_KINDS[chunk.role], noun=chunk.text, plural=plural)
@@ -188,16 +192,19 @@ class References:
             referent.label = slice((first.determiner or first.words[0]).start, last.head.end)
         referent.state_gender(gender)
         self._discourse.mention(referent)
-        if not stands_alone and self._shares_a_verb(index):
+        if has_context and self._shares_a_verb(index):
             return self._discourse.mention(Referent(referent.kind, plural=True))
         return referent
 
     def _is_a_place(self, index: int) -> bool:
         """As in "in Paris", and both names of "a vendor in the city of Antalya, Turkey, ..."."""
-        earlier, link, chunk, after = (self._chunks.at(index + step) for step in range(-2, 2))
+        chunk = self._chunks[index]
+        if not chunk.head.capitalised:
+            return False
+        earlier, link, after = (self._chunks.at(index + step) for step in (-2, -1, 1))
         if link.role == "comma" and earlier.role == "name" and self.of(earlier) is THING:
             has_an_actor = self._subject is not None and self._subject is not earlier
-            return has_an_actor and chunk.head.capitalised and after.role in ("comma", "break")
+            return has_an_actor and after.role in ("comma", "break")
         return chunk.role == "name" and _names_a_town(self._chunks, index)
 
     def _shares_a_verb(self, index: int) -> bool:
@@ -221,7 +228,11 @@ class References:
         chunk = self._chunks[index]
         first = self._equated_subject(index) or self._in_apposition(index)
         # A costume is no second person, but says nothing of its wearer's gender.
-        if gender == "unknown" and [self._chunks.at(index - step).text for step in (2, 1)] == ["dressed", "as"]:
+        if (
+            gender == "unknown"
+            and self._chunks.at(index - 1).text == "as"
+            and self._chunks.at(index - 2).text == "dressed"
+        ):
             first = self._equated_subject(index - 2)
         referent = self.of(first) if first and first.role != "body" else None
         if first is None or referent is None or referent.kind != "person":
@@ -231,9 +242,11 @@ class References:
         return referent if gender == "unknown" or referent.gender in ("unknown", gender) else None
 
     def _in_apposition(self, index: int) -> Chunk | None:
-        first, comma, second, after, then = (self._chunks.at(index + step) for step in range(-2, 3))
+        if self._chunks.at(index - 1).role != "comma":
+            return None
+        first, second, after, then = (self._chunks.at(index + step) for step in (-2, 0, 1, 2))
         in_a_list = after.role == "and" or (after.role == "comma" and (then.role == "and" or then.role in BEINGS))
-        if comma.role != "comma" or in_a_list or second.role == "name" or after.is_finite_verb:
+        if in_a_list or second.role == "name" or after.is_finite_verb:
             return None
         if first.role == "name" and second.determiner:
             return first

@@ -22,6 +22,8 @@ def attached_to(chunks: Chunks, link: int, references: References) -> Referent |
     """Whom "wearing ..." or "in ..." describes: the nearest person or animal before it, or else the next one."""
     place = chunks.skip(link - 1, VERB_GROUP, -1)
     before, subject = chunks.at(place), references.subject_at(link)
+    if before.role == "person":
+        return references.of(before)
     if before.role == "be":
         return references.of(references.subject_of_verb(place))
     if before.text in WORDS.before_a_subject_matter:  # "A guide to wearing hats."

@@ -303,7 +303,7 @@ def _cue(parse: Parse, index: int, ownership: Ownership | None, colours: Sequenc
     """Record who wears a garment, and word it. `colours` are those that follow it: "her coat is red"."""
     chunks, chunk = parse.chunks, parse.chunks[index]
     garment = _garment(chunk)
-    if ownership is None or (chunks.at(index + 1).text == "of" and garment.evidence != "plain"):
+    if ownership is None or (garment.evidence != "plain" and chunks.at(index + 1).text == "of"):
         return  # "A bag of oranges", "the top of a hill".
     if chunk.article == "no":
         ownership = ownership._replace(negated=True)

@@ -102,7 +102,9 @@ class _Chunker:
         word = phrase.head.word
         if word.garment:
             names_something_else = self._words[self._index].text in WORDS.of_garments and not word.plural
-            is_a_verb = word.text in WORDS.garment_verbs and before.role in NOUNS and not phrase.determiner
+            is_a_verb = (
+                word.text in WORDS.garment_verbs and before.role in NOUNS and self._words[self._index - 2] is before
+            )
             phrase.garment = None if names_something_else or is_a_verb else word.garment
         elif word.role == "unknown" and (before.role == "have" or before.text == "in"):
             verb = self._chunks.verb_of_wearing(len(self._chunks) - 1)

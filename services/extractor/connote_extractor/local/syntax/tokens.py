@@ -12,9 +12,9 @@ _HYPHEN = r"(?:[-‐‑](?:\r?\n[ \t]{0,8})?|[‒–])"
 _WORD = rf"{_LETTERS}(?:{_HYPHEN}{_LETTERS}){{0,4}}"
 _APOSTROPHE = "['’ʼ]"
 _TOKEN = re.compile(
-    rf"[A-Za-z]{{1,40}}+(?=[ ,.])"  # Most tokens are plain words, and this spares them the rest.
+    r" ?([A-Za-z]{1,40}+(?=[ ,.])"  # Most tokens are plain words after a space, and this spares them the rest.
     rf"|[wW]/(?!o)|{_WORD}(?:{_APOSTROPHE}(?i:t|clock)\b)?|--|[-,;:!?()\[\]\"“”‘/|&—–…•]"
-    rf"|(?<=\w){_APOSTROPHE}(?i:s|d|m|re|ve|ll)\b|(?<=[sS]){_APOSTROPHE}(?=\s\w)"
+    rf"|(?<=\w){_APOSTROPHE}(?i:s|d|m|re|ve|ll)\b|(?<=[sS]){_APOSTROPHE}(?=\s\w))"
 )
 _NOT_ABBREVIATED = "".join(rf"(?<!\b(?i:{word})\.)" for word in sorted(WORDS.abbreviations))
 # One line break is only hard wrapping, unless a list item follows it. The opening class lets the search skip ahead.
