@@ -23,7 +23,7 @@ class Finding(NamedTuple):
 
 
 def tokens_of(text: str, span: Span, lexicon: Lexicon) -> list[Token]:
-    return tokenise(text, Sentence(*span, words=[]), lexicon)
+    return tokenise(text, Sentence.between(text, *span, lexicon), lexicon)
 
 
 def noun_phrase_in(phrase: str, lexicon: Lexicon) -> list[Token]:

@@ -16,6 +16,7 @@ PATTERNS = PatternTable()
 _SEPARATORS = JOINERS | {"adverb", "not"}
 _BEFORE_A_PAIRING = _SEPARATORS | {"relative", "be"}
 _BEFORE_A_VERB = VERB_GROUP | {"be"}
+_END_THE_DETAILS = frozenset({"clothing", "verb", "have", "be"})
 _LONGEST_VERB_GROUP = 6
 _ANY_GARMENT = ""
 
@@ -75,6 +76,7 @@ def garment_mentioned_again(parse: Parse, index: int) -> Iterator[Candidate]:
         "He is in uniform. The uniform includes a tie.": ["a tie"],
         "Her attire is a pink dress.": ["a pink dress"],
         "He has no hat or gloves.": ["not gloves"],
+        "She carries a purse with a strap.": [],
         "He wears a hat, and a coat hangs on the door.": [],
     },
     tier=1,
@@ -84,6 +86,8 @@ def listed_garment(parse: Parse, index: int) -> Iterator[Candidate]:
     chunks = parse.chunks
     place = _previous_item(chunks, index)
     if place is None or _starts_a_clause(chunks, index):
+        return
+    if chunks[index - 1].role == "with" and chunks[index].text in WORDS.trimmings:
         return
     earlier = parse.worn.get(place)
     if earlier is None and chunks[place].body and not chunks[place].possessors:
@@ -225,6 +229,7 @@ def garment_on_the_body(parse: Parse, index: int) -> Iterator[Candidate]:
     Trigger.GARMENT,
     {
         "He wears a shirt with a logo on it and blue jeans.": ["blue jeans"],
+        "She wears a tie with diagonal stripes in red, and a skirt.": ["a skirt"],
         "woman, red dress, smiling": ["a red dress"],
         "A woman in a coat sells hats and scarves.": [],
     },
@@ -245,8 +250,7 @@ def garment_later_in_a_list(parse: Parse, index: int) -> Iterator[Candidate]:
         is_a_keyword = place == index - 2 and chunks[index - 1].role == "comma" and not chunks[index].determiner
         if chunk.role == "person" and is_a_keyword and chunks.at(place - 1).role == "break":
             yield from _cue(parse, index, _owned_by(parse.references.of(chunk)))
-        is_a_detail = chunk.role not in ("clothing", "verb", "have", "be", "unknown") or chunk.text.endswith("ed")
-        if chunk.role in BEINGS or not is_a_detail or (chunk.is_unlisted and chunks.at(place - 1).garment):
+        if not _is_a_detail(chunks, place):
             return
 
 
@@ -387,6 +391,16 @@ def _belongs_to_a_thing(chunks: Chunks, index: int, link: int) -> bool:
     is_put_on = chunks.at(index + 1).text == "on" and chunks.at(index + 2).role not in NOUNS | {"pronoun"}
     is_a_setting = before.role == "preposition" and before.text != "of"
     return holder.role == "thing" and not (_garment(chunks[index]).evidence == "carried" or is_put_on or is_a_setting)
+
+
+def _is_a_detail(chunks: Chunks, index: int) -> bool:
+    """Whether the chunk can go on describing a garment, as a person, a verb or an unworn garment cannot."""
+    chunk = chunks[index]
+    if chunk.role == "unknown":
+        return not chunk.text.endswith(("s", "ing")) or chunk.head.word.is_a_fabric
+    if chunk.is_unlisted:  # In "a woman in a coat sells hats", it is the verb.
+        return chunks.at(index - 1).garment is None
+    return chunk.role not in BEINGS and (chunk.role not in _END_THE_DETAILS or chunk.text.endswith("ed"))
 
 
 def _is_surely_worn(chunk: Chunk) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
+from typing import Self
 
 from connote_extractor.local.lexicon import MOST_WORDS_IN_A_TERM, WORDS, Lexicon, Trigger, Word
 
@@ -50,6 +51,10 @@ class Sentence:
     end: int
     words: list[Word]
 
+    @classmethod
+    def between(cls, text: str, start: int, end: int, lexicon: Lexicon) -> Self:
+        return cls(start, end, list(map(lexicon.word, _TOKEN.findall(text, start, end))))
+
     @property
     def triggers(self) -> int:
         triggers = 0
@@ -72,9 +77,11 @@ def split_sentences(text: str, lexicon: Lexicon) -> Iterator[Sentence]:
     while start < len(text):
         stop = _SENTENCE_END.search(text, start)
         end = stop.end() if stop else len(text)
-        spellings = _TOKEN.findall(text, start, end)
-        if spellings and (spellings[0].isalnum() or any(spelling[0].isalnum() for spelling in spellings)):
-            yield Sentence(start, end, list(map(lexicon.word, spellings)))
+        sentence = Sentence.between(text, start, end, lexicon)
+        for word in sentence.words:
+            if word.text[:1].isalnum():  # Punctuation alone is no sentence.
+                yield sentence
+                break
         start = end
 
 
