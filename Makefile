@@ -8,7 +8,7 @@ DEV := .venv-dev
 AXE := tests/connote_gateway/page/node_modules/axe-core/axe.min.js
 
 .DEFAULT_GOAL := help
-.PHONY: help run serve stack test test-install test-slow lint format bench bench-serving bench-causal gpu-check lock
+.PHONY: help run serve stack test test-install test-lowest test-slow lint format bench bench-serving bench-causal gpu-check lock
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -31,6 +31,9 @@ test-install: ## Install as a user would, with no constraints, and run the model
 	.venv-install/bin/connote profile --no-lookup -- "$$TEXT"
 	.venv-install/bin/python -c "import connote.servers, connote; connote.Client().close()"
 	rm -r .venv-install
+
+test-lowest: $(DEV)/installed ## Run the main job on the lowest versions that pyproject.toml allows
+	PYTHONDONTWRITEBYTECODE= $(DEV)/bin/pytest -m lowest tests/test_lowest_versions.py
 
 test-slow: $(DEV)/installed ## Run the tests that use real language models
 	$(DEV)/bin/pytest -m slow

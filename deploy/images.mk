@@ -15,12 +15,15 @@ image-predictor-%:
 image-%:
 	$(BUILD) --file services/$*/Dockerfile --tag $(REGISTRY)/connote-$*:$(TAG) .
 
-test-images: $(DEV)/installed ## Replay each image's install step without a container engine; needs PyPI
-	$(DEV)/bin/pytest -m pypi tests/deploy
+test-images: $(DEV)/installed ## Build the images with buildah and run the services from them; needs root and a network
+	PYTHONDONTWRITEBYTECODE= $(DEV)/bin/pytest -m images tests/deploy
 
-LOCK_FOR_GPU = $(DEV)/bin/uv pip compile --quiet --system-certs --no-annotate --custom-compile-command "make lock-images" \
+LOCK = $(DEV)/bin/uv pip compile --quiet --system-certs --no-annotate --custom-compile-command "make lock-images" \
 	--python-version 3.11 --python-platform x86_64-manylinux_2_36 pyproject.toml --extra predictor
+LOCKS ?= deploy/locks
 
-lock-images: $(DEV)/installed ## Bring the GPU images' locks in step with pyproject.toml and constraints.txt
-	$(LOCK_FOR_GPU) --extra transformers --constraint constraints.txt --output-file deploy/locks/cuda.txt
-	$(LOCK_FOR_GPU) --extra vllm --output-file deploy/locks/vllm.txt
+# vLLM pins its own torch, so its lock cannot follow constraints.txt.
+lock-images: $(DEV)/installed ## Bring the images' locks in step with pyproject.toml and constraints.txt
+	$(LOCK) --extra gateway --extra extractor --extra debias --constraint constraints.txt --output-file $(LOCKS)/cpu.txt
+	$(LOCK) --extra transformers --constraint constraints.txt --output-file $(LOCKS)/cuda.txt
+	$(LOCK) --extra vllm --output-file $(LOCKS)/vllm.txt

@@ -12,7 +12,11 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    container: python:3.11-bookworm
+    container:
+      image: python:3.11-bookworm
+      # buildah mounts file systems, and cannot keep its layers on the container's own overlay.
+      options: --privileged
+      volumes: [/tmp]
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v7
@@ -34,8 +38,12 @@ jobs:
           kind create cluster
           kind load docker-image localhost/connote-{gateway,extractor,predictor,debias}:ci
           kubectl label namespace default pod-security.kubernetes.io/enforce=restricted
-      - run: helm install connote deploy/helm/connote --set image.tag=ci --wait
-      - run: helm test connote --logs
+      - name: Install and test the default layout and the single pod
+        run: |
+          for values in values values-small; do
+            helm install "$values" deploy/helm/connote --values "deploy/helm/connote/$values.yaml" --set image.tag=ci --wait
+            helm test "$values" --logs
+          done
       - if: failure()
         run: |
           kubectl describe pods

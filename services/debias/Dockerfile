@@ -1,27 +1,27 @@
 # Build from the repository's root: make images
-FROM python:3.11.17-slim-trixie AS base
-RUN useradd --uid 10001 --create-home connote
+ARG BASE_IMAGE=python:3.11.17-slim-trixie
 
-FROM base AS build
+FROM $BASE_IMAGE AS base
+RUN useradd --uid 10001 --create-home connote && python -m venv --without-pip /opt/connote
+
+FROM base AS package
 WORKDIR /build
-COPY pyproject.toml constraints.txt README.md LICENSE NOTICE ./
-COPY src src
-COPY analysis analysis
-COPY core core
-COPY services services
-COPY training training
-RUN python -m venv --without-pip /opt/connote
+COPY . .
 RUN --mount=type=cache,target=/root/.cache/pip \
-    PIP_CONSTRAINT=/build/constraints.txt pip --python /opt/connote/bin/python install ".[debias]"
+    PIP_CONSTRAINT=/build/constraints.txt pip --python /opt/connote/bin/python install --no-deps .
 
-# The worker is this image too, with the arguments `serve worker`.
+# Dependencies are a layer of their own, below Connote's, so a change of source does not install them again.
 FROM base
-COPY --from=build /opt/connote /opt/connote
+COPY deploy/locks/cpu.txt /opt/connote/requirements.txt
+RUN --mount=type=cache,target=/root/.cache/pip \
+    pip --python /opt/connote/bin/python install --requirement /opt/connote/requirements.txt
+COPY --from=package /opt/connote /opt/connote
+USER 10001:10001
 ENV PATH=/opt/connote/bin:$PATH CONNOTE_HOST=0.0.0.0
 WORKDIR /home/connote
-USER 10001:10001
 EXPOSE 8000
 HEALTHCHECK --interval=10s --start-period=1m \
-    CMD ["python", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/readyz'); exit(c.getresponse().status != 200)"]
+    CMD ["python", "-c", "import http.client as h, os; c = h.HTTPConnection('127.0.0.1', int(os.getenv('CONNOTE_PORT') or 8000)); c.request('GET', '/readyz'); exit(c.getresponse().status != 200)"]
 ENTRYPOINT ["connote"]
+# The worker is this image too, with the arguments `serve worker`.
 CMD ["serve", "debias"]

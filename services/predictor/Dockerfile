@@ -1,57 +1,56 @@
 # Build from the repository's root: make images
-FROM python:3.11.17-slim-trixie AS base
-RUN useradd --uid 10001 --create-home connote
+ARG BASE_IMAGE=python:3.11.17-slim-trixie
 
-FROM base AS source
+FROM $BASE_IMAGE AS base
+RUN useradd --uid 10001 --create-home connote && python -m venv --without-pip /opt/connote
+
+FROM base AS package
 WORKDIR /build
-COPY pyproject.toml constraints.txt README.md LICENSE NOTICE ./
-COPY src src
-COPY analysis analysis
-COPY core core
-COPY services services
-COPY training training
-RUN python -m venv --without-pip /opt/connote
-
-FROM source AS build-cpu
+COPY . .
 RUN --mount=type=cache,target=/root/.cache/pip \
-    PIP_CONSTRAINT=/build/constraints.txt pip --python /opt/connote/bin/python install ".[predictor]"
-
-FROM source AS build-cuda
-COPY deploy/locks/cuda.txt ./
-RUN --mount=type=cache,target=/root/.cache/pip \
-    PIP_CONSTRAINT=/build/cuda.txt pip --python /opt/connote/bin/python install ".[predictor,transformers]"
-
-FROM source AS build-vllm
-COPY deploy/locks/vllm.txt ./
-RUN --mount=type=cache,target=/root/.cache/pip \
-    PIP_CONSTRAINT=/build/vllm.txt pip --python /opt/connote/bin/python install ".[predictor,vllm]"
-
-FROM base AS runtime
-ENV PATH=/opt/connote/bin:$PATH CONNOTE_HOST=0.0.0.0
-WORKDIR /home/connote
-USER 10001:10001
-EXPOSE 8000
-HEALTHCHECK --interval=10s --start-period=1m \
-    CMD ["python", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/readyz'); exit(c.getresponse().status != 200)"]
-ENTRYPOINT ["connote"]
-CMD ["serve", "predictor"]
+    PIP_CONSTRAINT=/build/constraints.txt pip --python /opt/connote/bin/python install --no-deps .
 
 # CUDA's libraries come in torch's wheels, and the driver from the host. Triton compiles its kernels as they are needed.
-FROM runtime AS gpu
-USER root
+FROM base AS gpu
 RUN apt-get update && apt-get install --yes --no-install-recommends g++ && rm -r /var/lib/apt/lists/* \
     && install --directory --owner connote --group connote /models
 ENV HF_HOME=/models/huggingface NVIDIA_DRIVER_CAPABILITIES=compute,utility
-USER 10001:10001
+ENV PATH=/opt/connote/bin:$PATH CONNOTE_HOST=0.0.0.0
+WORKDIR /home/connote
+EXPOSE 8000
+HEALTHCHECK --interval=10s --start-period=1m \
+    CMD ["python", "-c", "import http.client as h, os; c = h.HTTPConnection('127.0.0.1', int(os.getenv('CONNOTE_PORT') or 8000)); c.request('GET', '/readyz'); exit(c.getresponse().status != 200)"]
+ENTRYPOINT ["connote"]
+CMD ["serve", "predictor"]
 
+# Dependencies are a layer of their own, below Connote's, so a change of source does not install them again.
 FROM gpu AS cuda
-COPY --from=build-cuda /opt/connote /opt/connote
+COPY deploy/locks/cuda.txt /opt/connote/requirements.txt
+RUN --mount=type=cache,target=/root/.cache/pip \
+    pip --python /opt/connote/bin/python install --requirement /opt/connote/requirements.txt
+COPY --from=package /opt/connote /opt/connote
+USER 10001:10001
 ENV CONNOTE_BACKEND=transformers
 
 FROM gpu AS vllm
-COPY --from=build-vllm /opt/connote /opt/connote
+COPY deploy/locks/vllm.txt /opt/connote/requirements.txt
+RUN --mount=type=cache,target=/root/.cache/pip \
+    pip --python /opt/connote/bin/python install --requirement /opt/connote/requirements.txt
+COPY --from=package /opt/connote /opt/connote
+USER 10001:10001
 ENV CONNOTE_BACKEND=vllm
 
 # Last, so that it is the default target.
-FROM runtime AS cpu
-COPY --from=build-cpu /opt/connote /opt/connote
+FROM base AS cpu
+COPY deploy/locks/cpu.txt /opt/connote/requirements.txt
+RUN --mount=type=cache,target=/root/.cache/pip \
+    pip --python /opt/connote/bin/python install --requirement /opt/connote/requirements.txt
+COPY --from=package /opt/connote /opt/connote
+USER 10001:10001
+ENV PATH=/opt/connote/bin:$PATH CONNOTE_HOST=0.0.0.0
+WORKDIR /home/connote
+EXPOSE 8000
+HEALTHCHECK --interval=10s --start-period=1m \
+    CMD ["python", "-c", "import http.client as h, os; c = h.HTTPConnection('127.0.0.1', int(os.getenv('CONNOTE_PORT') or 8000)); c.request('GET', '/readyz'); exit(c.getresponse().status != 200)"]
+ENTRYPOINT ["connote"]
+CMD ["serve", "predictor"]

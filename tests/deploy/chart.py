@@ -16,7 +16,7 @@ CHART = ROOT / "deploy" / "helm" / "connote"
 # The last one turns on whatever the chart's own files leave off.
 PROFILES = [*sorted(CHART.glob("values*.yaml")), Path(__file__).with_name("values-everything.yaml")]
 EVERYTHING = PROFILES[-1]
-GPU, PRODUCTION = CHART / "values-gpu.yaml", CHART / "values-production.yaml"
+GPU, PRODUCTION, SMALL = (CHART / f"values-{name}.yaml" for name in ("gpu", "production", "small"))
 
 each_profile = pytest.mark.parametrize("profile", PROFILES, ids=lambda path: path.stem)
 

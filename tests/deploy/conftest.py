@@ -17,10 +17,15 @@ def cluster(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def pods(tmp_path_factory):
-    """The chart's defaults, running, with LLMs to debias and a Redis that is soon full."""
-    folder = tmp_path_factory.mktemp("pods")
+def endpoints(tmp_path_factory):
+    """A value for `debias.endpoints` that names simulated LLMs."""
     with scripted_server(SimulatedLlm()) as llm_url:
-        endpoints = Path(endpoints_file(folder, llm_url)).read_text()
-        with Pods(render(debias={"endpoints": endpoints}, redis={"maxMemory": "8mb"}), folder) as pods:
-            yield pods.start()
+        yield Path(endpoints_file(tmp_path_factory.mktemp("endpoints"), llm_url)).read_text()
+
+
+@pytest.fixture(scope="module")
+def pods(endpoints, tmp_path_factory):
+    """The chart's defaults, running, with LLMs to debias and a Redis that is soon full."""
+    manifests = render(debias={"endpoints": endpoints}, redis={"maxMemory": "8mb"})
+    with Pods(manifests, tmp_path_factory.mktemp("pods")) as pods:
+        yield pods.start()

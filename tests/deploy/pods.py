@@ -42,7 +42,7 @@ class Pods:
     def start(self, *components):
         """All at once, as a cluster gives no order."""
         components = components or [name for name in self.manifests.pods if name != "test"]
-        launches = {name: self._resolve(name, self.manifests.container(name)) for name in components}
+        launches = {name: self._command(name, self.manifests.container(name)) for name in components}
         for name, (command, env) in launches.items():
             for container in self.manifests.pods[name]["spec"].get("initContainers", []):
                 self.run(name, container)
@@ -55,8 +55,16 @@ class Pods:
         return self
 
     def run(self, component, container):
-        command, env = self._resolve(component, container)
+        command, env = self._command(component, container)
         return run(*command, env=env)
+
+    def terminate(self, component):
+        self.processes[component].popen.terminate()
+
+    def stop(self, component):
+        """Send SIGTERM, and return the exit status."""
+        self.terminate(component)
+        return self.processes[component].wait()
 
     def probe(self, component, kind):
         container = self.manifests.container(component)
@@ -75,7 +83,7 @@ class Pods:
         return f"http://127.0.0.1:{self._ports[component]}"
 
     def env(self, component):
-        return self._resolve(component, self.manifests.container(component))[1]
+        return self._resolve(component, self.manifests.container(component), {})[1]
 
     def get(self, component, path):
         """With no key or token."""
@@ -96,14 +104,23 @@ class Pods:
         time.sleep(0.05)
         return self.probe(component, "startup")
 
-    def _resolve(self, component, container):
-        mounts = {mount["mountPath"]: self._volume(component, mount) for mount in container.get("volumeMounts", [])}
-        env = {"PATH": _PATH, "HOME": str(self.root)}
+    def _command(self, component, container):
+        (name, *arguments), env = self._resolve(component, container, self._mounts(component, container))
+        installed = Path(sys.executable).with_name(name)
+        command = [str(installed) if installed.exists() else program(name), *arguments]
+        return command, {"PATH": _PATH, "HOME": str(self.root)} | env
+
+    def _mounts(self, component, container):
+        return {mount["mountPath"]: self._volume(component, mount) for mount in container.get("volumeMounts", [])}
+
+    def _resolve(self, component, container, moved_paths):
+        """Return the container's command and variables, with its secrets, addresses and paths filled in."""
+        env = {}
 
         def localised(text):
             text = re.sub(r"\$\((\w+)\)", lambda found: env.get(found[1], found[0]), text)
             text = re.sub(r"\b(connote-\w+):(\d+)", lambda found: self._address(*found.groups()), text)
-            for path, folder in mounts.items():
+            for path, folder in moved_paths.items():
                 if Path(text).is_relative_to(path):
                     return folder + text.removeprefix(path)
             return text
@@ -117,9 +134,7 @@ class Pods:
             [port] = self.manifests.container(component)["ports"]
             assert (env["CONNOTE_HOST"], int(env["CONNOTE_PORT"])) == ("0.0.0.0", port["containerPort"])
             env |= {"CONNOTE_HOST": "127.0.0.1", "CONNOTE_PORT": str(self._ports[component])}
-        name, *arguments = map(localised, container["command"] + container.get("args", []))
-        installed = Path(sys.executable).with_name(name)
-        return [str(installed) if installed.exists() else program(name), *arguments], env
+        return [*map(localised, container["command"] + container.get("args", []))], env
 
     def _address(self, service_name, port):
         service = self.manifests.named("Service", service_name)["spec"]

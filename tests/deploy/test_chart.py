@@ -13,6 +13,7 @@ from tests.deploy.chart import (
     EVERYTHING,
     GPU,
     ROOT,
+    SMALL,
     each_profile,
     render,
     require_known_settings,
@@ -22,6 +23,7 @@ from tests.deploy.chart import (
 
 KEDA = {"serviceMonitor": True, "prometheusUrl": "http://prometheus.example.com"}
 INGRESS = {"enabled": True, "host": "connote.example.com"}
+ONE_POD = {"singlePod": {"enabled": True}, "gateway": {"replicas": 1}}
 OWN_KEYS = {"apiKeys": {"name": "mine"}}
 
 
@@ -72,6 +74,11 @@ def test_the_chart_has_the_projects_version():
         ({"extractor": {"useBundledLlm": True}}, "needs llm.enabled"),
         ({"monitoring": {"alerts": True}}, "needs monitoring.serviceMonitor"),
         ({"redis": {"maxMemory": "256Mi"}}, "/redis/maxMemory"),
+        ({"singlePod": {"enabled": True}}, "cannot be scaled"),
+        (ONE_POD | {"defaults": {"autoscaling": {"mode": "hpa"}}}, "cannot be scaled"),
+        (ONE_POD | {"secrets": {"redisUrl": {"name": "mine"}}}, "keeps its state on a volume"),
+        (ONE_POD | {"predictor": {"backend": "transformers"}}, "serves the embedded model"),
+        (ONE_POD | {"debias": {"env": {"CONNOTE_STATE_DIR": "/tmp"}}}, "the chart sets CONNOTE_STATE_DIR"),
     ],
 )
 def test_values_that_cannot_work_are_refused(values, complaint):
@@ -129,6 +136,46 @@ def test_an_autoscaler_owns_the_replica_count():
     scalers = manifests.of_kind("HorizontalPodAutoscaler", "ScaledObject")
     assert unset == set(scalers) == {"gateway", "predictor"}
     assert all(each["spec"]["scaleTargetRef"]["name"] == f"connote-{name}" for name, each in scalers.items())
+
+
+def test_the_small_profile_is_one_pod_with_a_volume_and_no_redis():
+    manifests = render(SMALL)
+    assert set(manifests.pods) == {"gateway", "test"}
+    assert manifests.container("gateway")["args"] == ["serve", "all"]
+    assert not [name for name in manifests.env("gateway") if name.endswith("_URL")]
+    deployment = manifests.of_kind("Deployment")["gateway"]["spec"]
+    assert (deployment["replicas"], deployment["strategy"]["rollingUpdate"]["maxSurge"]) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("persistence", "volume", "claims"),
+    [
+        ({}, {"persistentVolumeClaim": {"claimName": "connote-state"}}, ["connote-state"]),
+        ({"existingClaim": "mine"}, {"persistentVolumeClaim": {"claimName": "mine"}}, []),
+        ({"size": ""}, {"emptyDir": {}}, []),
+    ],
+)
+def test_the_single_pods_volume(persistence, volume, claims):
+    manifests = render(SMALL, singlePod={"persistence": persistence})
+    assert {"name": "state"} | volume in manifests.pods["gateway"]["spec"]["volumes"]
+    assert [each["metadata"]["name"] for each in manifests.of_kind("PersistentVolumeClaim").values()] == claims
+
+
+def test_the_single_pod_takes_the_settings_and_volumes_of_its_parts():
+    debias = yaml.safe_load(EVERYTHING.read_text())["debias"]
+    extractor = {"useBundledLlm": True, "env": {"CONNOTE_NARROW": True}}
+    manifests = render(SMALL, debias=debias, extractor=extractor, llm={"enabled": True})
+    assert {"HOSTED_KEY", "BUNDLED_LLM_API_KEY", "CONNOTE_NARROW", "CONNOTE_LLM_URL"} <= manifests.env("gateway").keys()
+    assert debias["volumeMounts"][0] in manifests.container("gateway")["volumeMounts"]
+    assert debias["volumes"][0] in manifests.pods["gateway"]["spec"]["volumes"]
+    assert "'app.kubernetes.io/component': 'llm'" in str(
+        manifests.of_kind("NetworkPolicy")["gateway"]["spec"]["egress"]
+    )
+
+
+def test_values_from_before_single_pod_existed_render_the_same_pods():
+    secrets = {name: {"name": "mine"} for name in ("apiKeys", "serviceToken", "redisPassword")}
+    assert render(singlePod=None, secrets=secrets) == render(secrets=secrets)
 
 
 def test_the_gpu_profile():
@@ -201,6 +248,9 @@ def test_network_policies_allow_the_calls_that_are_configured_and_no_others(prof
         ({"extractor": {"env": {"CONNOTE_LLM_URL": "https://llm.example.com/v1"}}}, {"extractor"}),
         ({"debias": {"endpoints": "[mine]"}}, {"debias", "worker"}),
         ({"secrets": {"redisUrl": {"name": "mine"}}}, {"gateway", "predictor", "debias", "worker"}),
+        (ONE_POD, set()),
+        (ONE_POD | {"debias": {"endpoints": "[mine]"}}, {"gateway"}),
+        (ONE_POD | {"extractor": {"env": {"CONNOTE_LLM_URL": "https://llm.example.com/v1"}}}, {"gateway"}),
     ],
 )
 def test_only_pods_that_need_the_outside_reach_it(values, expected):

@@ -1,34 +1,25 @@
-"""The Dockerfiles, their locks and the workflows that build them."""
+"""The Dockerfiles, their locks and the workflows that build them, as far as they can be checked without a build."""
 
 import re
+import shutil
 import sys
 from pathlib import Path
 
-import httpx
 import pytest
 import yaml
 
 from tests.deploy.chart import ROOT, each_profile, render, require_known_settings, run
-from tests.deploy.dockerfiles import Replay, instructions
-from tests.support.processes import Process, free_port
 
-SERVICES = ["gateway", "extractor", "predictor", "debias"]
-GPU_TARGETS = ["cuda", "vllm"]
-IMAGES = [*((service, None) for service in SERVICES), *(("predictor", target) for target in GPU_TARGETS)]
+DOCKERFILES = sorted(ROOT.glob("services/*/Dockerfile"))
 RELEASE = yaml.safe_load((ROOT / ".github" / "workflows" / "release.yaml").read_text())
 PUBLISHED = RELEASE["jobs"]["images"]["strategy"]["matrix"]["image"]
 
 
-def pins(text):
-    return {re.sub(r"[_.]", "-", name.lower()): version for name, version in re.findall(r"^(\S+)==(\S+)", text, re.M)}
-
-
-@pytest.mark.parametrize(("service", "target"), IMAGES)
-def test_each_image_has_a_pinned_base_and_is_not_root(service, target):
-    steps = instructions(service, target)
-    assert re.fullmatch(r"python:3\.11\.\d+-slim-\w+", dict(steps)["FROM"])
-    assert dict(steps)["USER"] == "10001:10001"
-    require_known_settings(name for word, rest in steps if word == "ENV" for name in re.findall(r"(\w+)=", rest))
+def test_the_dockerfiles_share_one_pinned_base_and_set_only_real_settings():
+    texts = [path.read_text() for path in DOCKERFILES]
+    [base] = {re.search(r"^ARG BASE_IMAGE=(.*)", text, re.MULTILINE)[1] for text in texts}
+    assert re.fullmatch(r"python:3\.11\.\d+-slim-\w+", base)
+    require_known_settings(re.findall(r"CONNOTE_\w+", "".join(texts)))
 
 
 @each_profile
@@ -44,51 +35,13 @@ def test_the_workflows_pass_actionlint():
     assert run("actionlint", *(ROOT / ".github" / "workflows").iterdir(), cwd=ROOT).stdout == ""
 
 
-@pytest.mark.pypi
-@pytest.mark.parametrize("target", GPU_TARGETS)
-def test_a_gpu_images_lock_resolves_and_pins_everything(target):
-    install = dict(instructions("predictor", f"build-{target}"))["RUN"]
-    lock = ROOT / "deploy" / "locks" / re.search(r"PIP_CONSTRAINT=/build/(\S+)", install)[1]
-    extras = [f"--extra={extra}" for extra in re.search(r"\[(.*)\]", install)[1].split(",")]
-    options = ["--system-certs", "--python-version=3.11", "--python-platform=x86_64-manylinux_2_36"]
-    uv = Path(sys.executable).with_name("uv")
-    resolved = run(uv, "pip", "compile", *options, *extras, "--constraint", lock, ROOT / "pyproject.toml").stdout
-    assert pins(resolved) == pins(lock.read_text()), "run `make lock-images`"
-    assert "torch" in pins(resolved)
-
-
-@pytest.fixture(scope="module")
-def base_python(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("python")
-    run(sys.executable, "-m", "venv", folder)
-    return folder
-
-
-@pytest.mark.pypi
-@pytest.mark.parametrize("service", SERVICES)
-def test_a_cpu_images_install_step_gives_a_service_that_starts(service, base_python, tmp_path):
-    image = Replay(service, None, tmp_path, base_python)
-    programs = image.root / "opt" / "connote" / "bin"
-    installed = pins(run(base_python / "bin" / "pip", "--python", programs / "python", "freeze", env=image.env).stdout)
-    assert installed.items() <= pins((ROOT / "constraints.txt").read_text()).items()
-    assert "opentelemetry-sdk" in installed
-    assert "torch" not in installed
-
-    port, [name], arguments = str(free_port()), image.settings["ENTRYPOINT"], image.settings["CMD"]
-    assert arguments == ["serve", service]
-    nowhere = f"127.0.0.1:{free_port()}"
-    env = image.env | {
-        "HOME": str(tmp_path / "missing"),
-        "CONNOTE_HOST": "127.0.0.1",
-        "CONNOTE_PORT": port,
-        "CONNOTE_EXTRACTOR_URL": f"http://{nowhere}",
-        "CONNOTE_PREDICTOR_URL": f"http://{nowhere}",
-        "CONNOTE_REDIS_URL": f"redis://{nowhere}",
-    }
-    _, *health_check = (each.replace("8000", port) for each in image.settings["HEALTHCHECK"])
-    for each in [arguments, ["serve", "worker"]] if service == "debias" else [arguments]:
-        assert run(programs / "python", *health_check, check=False).returncode == 1
-        with Process([programs / name, *each], '"message": "ready"', env):
-            run(programs / "python", *health_check)
-            assert httpx.get(f"http://127.0.0.1:{port}/", follow_redirects=True, timeout=60).is_success
-    assert not (tmp_path / "missing").exists()
+@pytest.mark.images
+def test_the_locks_resolve_and_are_in_step_with_the_project(tmp_path):
+    """uv keeps the versions that a lock already has, so a new release changes nothing here."""
+    locks = ROOT / "deploy" / "locks"
+    shutil.copytree(locks, tmp_path, dirs_exist_ok=True)
+    venv = Path(sys.prefix)
+    run("make", f"--old-file={venv}/installed", "lock-images", f"DEV={venv}", f"LOCKS={tmp_path}", cwd=ROOT)
+    for lock in locks.iterdir():
+        assert (tmp_path / lock.name).read_text() == lock.read_text(), "run `make lock-images`"
+        assert ("\ntorch==" in lock.read_text()) == (lock.stem != "cpu")

@@ -9,7 +9,7 @@ import pytest
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.deploy.chart import EVERYTHING, PRODUCTION, ROOT, render, run
+from tests.deploy.chart import EVERYTHING, PRODUCTION, ROOT, SMALL, render, run
 
 ALERT_TESTS = Path(__file__).with_name("alerts_test.yaml")
 
@@ -67,6 +67,12 @@ def test_every_alert_is_seen_to_fire_and_not_to_and_has_a_runbook(rules):
         (name, fires) for name in names for fires in (True, False)
     }
     assert set(re.findall(r"^### (Connote\w+)", (ROOT / "docs" / "operations.md").read_text(), re.MULTILINE)) == names
+
+
+def test_the_single_pods_alerts_look_for_the_model_in_that_pod():
+    manifests = render(SMALL, monitoring={"serviceMonitor": True, "alerts": True})
+    [group] = manifests.named("PrometheusRule", "connote")["spec"]["groups"]
+    assert {name for rule in group["rules"] for name in re.findall(r'component="(.*?)"', rule["expr"])} == {"gateway"}
 
 
 def test_every_query_parses(queries, tmp_path):

@@ -6,11 +6,12 @@ import shutil
 import signal
 from itertools import count
 
+import httpx
 import pytest
 import redis
 
 from tests.connote_debias.serving import JOBS, SEARCH, outcome, submit
-from tests.deploy.chart import GPU, PRODUCTION, render
+from tests.deploy.chart import GPU, PRODUCTION, SMALL, render
 from tests.deploy.pods import Pods
 from tests.support.processes import eventually
 
@@ -115,6 +116,27 @@ def test_a_stopping_pod_is_unready_but_alive_and_serving(tmp_path):
         eventually(lambda: not pods.probe("extractor", "readiness"))
         assert pods.probe("extractor", "liveness")
         assert pods.post("extractor", "/v1/attributes", SENTENCE).is_success
+
+
+def test_the_single_pod_serves_a_profile_and_keeps_a_job_and_its_prompt_across_a_restart(endpoints, tmp_path):
+    with Pods(render(SMALL, debias={"endpoints": endpoints}), tmp_path) as pods:
+        with pods.start().gateway() as gateway:
+            assert "a firm jaw" in pods.run("test", pods.manifests.container("test")).stdout
+            job = outcome(gateway, submit(gateway, SEARCH, name="fair"))
+            prompt = gateway.get("/v1/prompts/fair").raise_for_status().json()
+        assert pods.stop("gateway") == 0
+        with pods.start().gateway() as gateway:
+            assert gateway.get("/v1/prompts/fair").json() == prompt
+            assert gateway.get(f"{JOBS}/{job['id']}").json()["status"] == "succeeded"
+        assert pods.get("gateway", "/v1/prompts/fair").status_code == 401
+        assert list(pods.root.iterdir()) == []
+
+
+def test_a_gateway_without_keys_answers_to_its_names_in_the_cluster(tmp_path):
+    with Pods(render(SMALL, gateway={"allowUnauthenticated": True}), tmp_path) as pods:
+        url = pods.start().url("gateway")
+        for host in ("connote-gateway:8000", "connote-gateway.words.svc.cluster.local:8000", "localhost:8000"):
+            assert httpx.post(f"{url}/v1/profiles", json=SENTENCE, headers={"Host": host}, timeout=60).is_success
 
 
 def test_the_gpu_profile_merges_once_and_serves_offline(release, tmp_path):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.deploy.chart import CHART, Manifests, component_of, each_profile
+from tests.deploy.chart import CHART, SMALL, Manifests, component_of, each_profile
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -67,7 +67,7 @@ def test_it_installs_upgrades_and_rolls_back_with_no_warnings(release, profile):
     assert release.admit(installed | test_pod).stderr == ""
 
     assert release.apply("--values", profile, extractor={"env": {"CONNOTE_QUEUE_SIZE": 9}}) == ""
-    assert changed(installed, release.pod_templates()) == {"extractor"}
+    assert changed(installed, release.pod_templates()) == {"gateway" if profile == SMALL else "extractor"}
     assert release.generated_secrets() == secrets
 
     assert release.helm("rollback", "connote", "1").stderr == ""

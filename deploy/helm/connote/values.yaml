@@ -10,6 +10,15 @@ image:
 
 fullnameOverride: ""
 
+# Run everything in the gateway's pod, as `connote serve all`, with no Redis. values-small.yaml turns this on.
+# That pod also gets the env, volumes and volumeMounts of extractor, predictor, debias and worker.
+singlePod:
+  enabled: false
+  persistence: # The volume for jobs, prompts and LLM replies. With neither a size nor a claim, they end with the pod.
+    size: 2Gi
+    storageClass: ""
+    existingClaim: ""
+
 # Each names a key in a Secret of yours. No value ever holds a secret itself.
 secrets:
   # With no name, these four are generated on install and kept through upgrades.
@@ -112,7 +121,7 @@ llm:
   startupSeconds: 3600
   sharedMemory: 2Gi
 
-# Left out when secrets.redisUrl has a name.
+# Left out when secrets.redisUrl has a name, and under singlePod.
 redis:
   image: redis:7.4.11-alpine
   maxMemory: 256mb # Keep it to half the memory limit, as Redis forks to rewrite its log.

@@ -1,8 +1,9 @@
-# The chart fills in the labels that pick out one release. docs/operations.md says what to do about each alert.
+# The chart fills in the labels that pick out one release, and the component that holds its model.
+# docs/operations.md says what to do about each alert.
 - alert: ConnoteModelNotLoaded
   expr: |
-    max by (namespace, release) (up{$series, component="predictor"}) == 1
-    unless on (namespace, release) connote_model_info{$series, component="predictor"}
+    max by (namespace, release) (up{$series, component="$predictor"}) == 1
+    unless on (namespace, release) connote_model_info{$series, component="$predictor"}
   for: 15m
   labels: {severity: critical}
   annotations:

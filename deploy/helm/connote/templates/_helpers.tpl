@@ -4,6 +4,15 @@
 {{- .Values.fullnameOverride | default $name | trunc 46 | trimSuffix "-" }}
 {{- end }}
 
+{{/* These two give "true" or nothing. `helm upgrade --reuse-values` from an older chart has no singlePod at all. */}}
+{{- define "connote.singlePod" -}}
+{{- if (.Values.singlePod).enabled }}true{{ end }}
+{{- end }}
+
+{{- define "connote.bundledRedis" -}}
+{{- if not (or .Values.secrets.redisUrl.name (include "connote.singlePod" .)) }}true{{ end }}
+{{- end }}
+
 {{/* These three take (list $ COMPONENT). An empty component stands for the whole release. */}}
 {{- define "connote.selector" -}}
 app.kubernetes.io/name: connote

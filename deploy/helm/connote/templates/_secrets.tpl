@@ -10,9 +10,9 @@
 {{- if not (hasKey .Values "_generated") }}
   {{- $kept := (lookup "v1" "Secret" .Release.Namespace (print (include "connote.name" .) "-generated")).data | default dict }}
   {{- $needed := dict
-    "serviceToken" true
+    "serviceToken" (not (include "connote.singlePod" .))
     "apiKeys" (not .Values.gateway.allowUnauthenticated)
-    "redisPassword" (not .Values.secrets.redisUrl.name)
+    "redisPassword" (include "connote.bundledRedis" .)
     "llmApiKey" .Values.llm.enabled }}
   {{- $data := dict }}
   {{- range $name, $secret := .Values.secrets }}

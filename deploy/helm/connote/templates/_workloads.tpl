@@ -12,6 +12,13 @@ The other templates range over this.
     {{- $_ := set $workload "env" dict }}
   {{- end }}
   {{- $_ := mergeOverwrite $workload (get $.Values $name | deepCopy) }}
+  {{- range $wiring.contains }}
+    {{- $part := get $.Values . }}
+    {{- $_ := mergeOverwrite $workload (pick $part "env" | deepCopy) }}
+    {{- range $list := list "volumes" "volumeMounts" "egress" }}
+      {{- $_ := set $workload $list (concat (get $workload $list) (get $part $list | default list) | uniq) }}
+    {{- end }}
+  {{- end }}
   {{- range keys $wiring.env }}
     {{- if hasKey $workload.env . }}
       {{- fail (printf "the chart sets %s for the %s, so remove it from env; values.yaml has a value for it" . $name) }}
@@ -36,11 +43,39 @@ The other templates range over this.
 {{/*
 How each component is started and joined to the others:
   calls       the components that it may reach
+  contains    the components that run inside it, whose variables and volumes it takes
   outside     whether it must reach anything beyond the release
   queue       the gauge that KEDA scales it on
   stopSeconds the longest that it takes to stop
 */}}
 {{- define "connote.wiring" -}}
+{{ include (empty (include "connote.singlePod" .) | ternary "connote.servicesWiring" "connote.singlePodWiring") . }}
+{{ include "connote.llmWiring" . }}
+{{- end }}
+
+{{- define "connote.singlePodWiring" -}}
+{{- $debias := .Values.debias.enabled }}
+gateway:
+  imageName: gateway
+  contains: [extractor, predictor{{ if $debias }}, debias, worker{{ end }}]
+  calls: [{{ if or $debias .Values.extractor.useBundledLlm }}llm{{ end }}]
+  {{- $env := merge dict (.Values.extractor.env | default dict) (.Values.gateway.env | default dict) .Values.defaults.env }}
+  outside: {{ or (hasKey $env "CONNOTE_LLM_URL") (and $debias .Values.debias.endpoints) | empty | not }}
+  queue: sum(avg_over_time(connote_http_requests_in_flight{ {{- include "connote.series" . }}, component="gateway"}[1m]))
+  readsEndpoints: {{ $debias }}
+  keepsState: true
+  {{- /* A new pod on another node would wait for ever for the volume that the old one holds. */}}
+  rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+  {{- include "connote.serve" (list . "all" (int .Values.shutdown.delaySeconds)) | nindent 2 }}
+    CONNOTE_STATE_DIR: /var/lib/connote
+    {{- include "connote.keysEnv" . | nindent 4 }}
+    {{- include "connote.extractorEnv" . | nindent 4 }}
+    {{- if $debias }}
+    {{- include "connote.endpointsEnv" . | nindent 4 }}
+    {{- end }}
+{{- end }}
+
+{{- define "connote.servicesWiring" -}}
 {{- $name := include "connote.name" . }}
 {{- $series := include "connote.series" . }}
 {{- $delay := int .Values.shutdown.delaySeconds }}
@@ -59,11 +94,7 @@ gateway:
     {{- if .Values.debias.enabled }}
     CONNOTE_DEBIAS_URL: http://{{ $name }}-debias:8000
     {{- end }}
-    {{- if .Values.gateway.allowUnauthenticated }}
-    CONNOTE_ALLOW_UNAUTHENTICATED: "true"
-    {{- else }}
-    CONNOTE_API_KEYS: {{ include "connote.secret" (list . "apiKeys") }}
-    {{- end }}
+    {{- include "connote.keysEnv" . | nindent 4 }}
 
 extractor:
   imageName: extractor
@@ -71,12 +102,7 @@ extractor:
   outside: {{ hasKey (merge dict (.Values.extractor.env | default dict) .Values.defaults.env) "CONNOTE_LLM_URL" }}
   queue: sum(avg_over_time(connote_extractor_queue_depth{ {{- $series }}, component="extractor"}[1m]))
   {{- include "connote.serve" (list . "extractor" $innerDelay) | nindent 2 }}
-    {{- if .Values.extractor.useBundledLlm }}
-    CONNOTE_EXTRACTOR: llm
-    CONNOTE_LLM_URL: http://{{ $name }}-llm:8000/v1
-    CONNOTE_LLM_MODEL: {{ quote .Values.llm.model.id }}
-    CONNOTE_LLM_API_KEY: {{ include "connote.secret" (list . "llmApiKey") }}
-    {{- end }}
+    {{- include "connote.extractorEnv" . | nindent 4 }}
 
 {{- with .Values.predictor }}
 {{- $downloads := or (ne .backend "lite") .model.id }}
@@ -130,13 +156,14 @@ predictor:
     {{- end }}
     CONNOTE_EXTRACTOR_URL: http://{{ $name }}-extractor:8000
     CONNOTE_PREDICTOR_URL: http://{{ $name }}-predictor:8000
-    CONNOTE_ENDPOINTS: /etc/connote/endpoints.toml
-    {{- if $.Values.llm.enabled }}
-    BUNDLED_LLM_API_KEY: {{ include "connote.secret" (list $ "llmApiKey") }}
-    {{- end }}
+    {{- include "connote.endpointsEnv" $ | nindent 4 }}
+{{- end }}
 {{- end }}
 {{- end }}
 
+{{- define "connote.llmWiring" -}}
+{{- $series := include "connote.series" . }}
+{{- $innerDelay := add .Values.shutdown.delaySeconds .Values.shutdown.drainSeconds }}
 {{- with .Values.llm }}
 {{- if .enabled }}
 llm:
@@ -168,9 +195,35 @@ readyPath: /readyz
 stopSeconds: {{ add (last .) $.Values.shutdown.drainSeconds 10 }}
 env:
   CONNOTE_PORT: 8000
+  {{- if not (include "connote.singlePod" $) }}
   CONNOTE_SERVICE_TOKEN: {{ include "connote.secret" (list $ "serviceToken") }}
+  {{- end }}
   CONNOTE_SHUTDOWN_DELAY_SECONDS: {{ last . }}
   CONNOTE_DRAIN_SECONDS: {{ $.Values.shutdown.drainSeconds }}
+{{- end }}
+
+{{- define "connote.keysEnv" -}}
+{{- if .Values.gateway.allowUnauthenticated -}}
+CONNOTE_ALLOW_UNAUTHENTICATED: "true"
+{{- else -}}
+CONNOTE_API_KEYS: {{ include "connote.secret" (list . "apiKeys") }}
+{{- end }}
+{{- end }}
+
+{{- define "connote.extractorEnv" -}}
+{{- if .Values.extractor.useBundledLlm -}}
+CONNOTE_EXTRACTOR: llm
+CONNOTE_LLM_URL: http://{{ include "connote.name" . }}-llm:8000/v1
+CONNOTE_LLM_MODEL: {{ quote .Values.llm.model.id }}
+CONNOTE_LLM_API_KEY: {{ include "connote.secret" (list . "llmApiKey") }}
+{{- end }}
+{{- end }}
+
+{{- define "connote.endpointsEnv" -}}
+CONNOTE_ENDPOINTS: /etc/connote/endpoints.toml
+{{- if .Values.llm.enabled }}
+BUNDLED_LLM_API_KEY: {{ include "connote.secret" (list . "llmApiKey") }}
+{{- end }}
 {{- end }}
 
 {{- define "connote.redisEnv" -}}

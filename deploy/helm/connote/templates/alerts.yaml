@@ -21,5 +21,6 @@ spec:
           annotations:
             summary: No replica of the {{ $name }} service answers Prometheus.
         {{- end }}
-        {{- .Files.Get "files/alerts.yaml" | replace "$series" $series | nindent 8 }}
+        {{- $predictor := empty (include "connote.singlePod" .) | ternary "predictor" "gateway" }}
+        {{- .Files.Get "files/alerts.yaml" | replace "$series" $series | replace "$predictor" $predictor | nindent 8 }}
 {{- end }}

@@ -7,7 +7,19 @@
     {{- fail "predictor.model.merge needs predictor.model.id, and the transformers or vllm backend" }}
   {{- end }}
 {{- end }}
-{{- if not .Values.secrets.redisUrl.name }}
+{{- if include "connote.singlePod" . }}
+  {{- if or .Values.secrets.redisUrl.name .Values.secrets.jobsRedisUrl.name }}
+    {{- fail "singlePod keeps its state on a volume, so leave secrets.redisUrl and secrets.jobsRedisUrl without names" }}
+  {{- end }}
+  {{- if or (ne .Values.predictor.backend "lite") .Values.predictor.model.id }}
+    {{- fail "singlePod serves the embedded model; for predictor.backend or predictor.model.id, turn it off" }}
+  {{- end }}
+  {{- $gateway := (include "connote.workloads" . | fromJson).gateway }}
+  {{- if or (gt (int $gateway.replicas) 1) (ne $gateway.autoscaling.mode "none") }}
+    {{- fail "singlePod cannot be scaled: set gateway.replicas to 1, and gateway.autoscaling.mode to none" }}
+  {{- end }}
+{{- end }}
+{{- if include "connote.bundledRedis" . }}
   {{- $reference := (include "connote.secret" (list . "redisPassword") | fromJson).secretKeyRef }}
   {{- if not (include "connote.secretValue" (list . $reference) | b64dec | regexMatch "^[A-Za-z0-9._~-]*$") }}
     {{- fail "secrets.redisPassword goes into a URL, so it may hold only letters, digits and ._~- and no line feed" }}

@@ -4,6 +4,9 @@
 {{- if .env.HF_HOME }}
   {{- $mounts = append $mounts (dict "name" "models" "mountPath" "/models") }}
 {{- end }}
+{{- if .keepsState }}
+  {{- $mounts = append $mounts (dict "name" "state" "mountPath" .env.CONNOTE_STATE_DIR) }}
+{{- end }}
 {{- if .sharedMemory }}
   {{- $mounts = append $mounts (dict "name" "shm" "mountPath" "/dev/shm") }}
 {{- end }}
@@ -92,6 +95,14 @@ spec:
         - {name: models, persistentVolumeClaim: {claimName: {{ quote $claim }}}}
         {{- else }}
         - {name: models, emptyDir: {}}
+        {{- end }}
+        {{- end }}
+        {{- if .keepsState }}
+        {{- $state := $.Values.singlePod.persistence }}
+        {{- with $claim := $state.existingClaim | default (and $state.size (print (include "connote.name" $) "-state")) }}
+        - {name: state, persistentVolumeClaim: {claimName: {{ quote $claim }}}}
+        {{- else }}
+        - {name: state, emptyDir: {}}
         {{- end }}
         {{- end }}
         {{- with .sharedMemory }}

@@ -1,7 +1,7 @@
 {{- if .Values.networkPolicy.enabled }}
 {{- $pods := include "connote.workloads" . | fromJson }}
 {{- $_ := set $pods "test" (dict "calls" (list "gateway")) }}
-{{- if not .Values.secrets.redisUrl.name }}
+{{- if include "connote.bundledRedis" . }}
   {{- $_ := set $pods "redis" (dict "calls" list) }}
 {{- end }}
 {{- range $name, $pod := $pods }}

@@ -1,4 +1,4 @@
-{{- if not .Values.secrets.redisUrl.name }}
+{{- if include "connote.bundledRedis" . }}
 {{- $component := list . "redis" }}
 {{- $redis := mergeOverwrite (pick .Values.defaults "nodeSelector" "tolerations" "affinity" "priorityClassName" "podAnnotations" "podLabels" | deepCopy) .Values.redis }}
 {{- $_ := set $redis "env" (dict "REDISCLI_AUTH" (include "connote.secret" (list . "redisPassword") | fromJson)) }}
