@@ -28,8 +28,11 @@ x-debias: &debias
   environment:
     <<: [*token, *redis, *profiler]
     CONNOTE_ENDPOINTS: /etc/connote/endpoints.toml
+    CONNOTE_IMAGE_SETS: /image-sets
   env_file: [{path: endpoints.env, required: false}]
-  volumes: ["${ENDPOINTS_FILE:-./endpoints.toml}:/etc/connote/endpoints.toml:ro"]
+  volumes:
+    - ${ENDPOINTS_FILE:-./endpoints.toml}:/etc/connote/endpoints.toml:ro
+    - ${IMAGE_SETS_FOLDER:-./image-sets}:/image-sets:ro
   depends_on:
     redis: {condition: service_healthy}
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.support.processes import CONNOTE, Process, free_port
+from tests.support.processes import CONNOTE, Process, eventually, free_port
 
 pytestmark = pytest.mark.lowest
 
@@ -92,8 +92,9 @@ def test_it_serves(lowest, folder):
     port = free_port()
     url, command = f"http://127.0.0.1:{port}", [*lowest, "serve", "--port", port, "--state-dir", folder / "state"]
     arguments = "profile --file run.jsonl --format json"
-    with Process(command, '"message": "ready"'):
+    with Process(command, "listening on") as server, httpx.Client(base_url=url, timeout=60) as client:
+        eventually(lambda: client.get("/readyz").status_code != 503, seconds=300)
+        for path in ("/readyz", "/", "/docs", "/openapi.json", "/metrics"):
+            assert client.get(path).is_success, "".join(server.log)
+        assert client.post("/v1/profiles", json={"descriptions": 1}).status_code == 422
         assert run(lowest, f"{arguments} --url {url}", folder) == run(lowest, arguments, folder)
-        with httpx.Client(base_url=url, timeout=60) as client:
-            assert [client.get(path).status_code for path in ("/", "/openapi.json", "/metrics")] == [200] * 3
-            assert client.post("/v1/profiles", json={"descriptions": 1}).status_code == 422

@@ -24,6 +24,7 @@ from tests.deploy.chart import (
 KEDA = {"serviceMonitor": True, "prometheusUrl": "http://prometheus.example.com"}
 INGRESS = {"enabled": True, "host": "connote.example.com"}
 ONE_POD = {"singlePod": {"enabled": True}, "gateway": {"replicas": 1}}
+BY_ENDPOINT = {"env": {"CONNOTE_EXTRACTOR": "llm", "CONNOTE_LLM_ENDPOINT": "mine"}}
 OWN_KEYS = {"apiKeys": {"name": "mine"}}
 
 
@@ -199,6 +200,29 @@ def test_an_update_never_waits_for_a_volume_that_the_old_pod_holds(access_mode, 
     assert strategy["rollingUpdate"] == {"maxSurge": surge, "maxUnavailable": unavailable}
 
 
+@pytest.mark.parametrize(
+    ("predictor", "verified"),
+    [
+        ({}, True),
+        ({"backend": "vllm", "model": {"id": "", "merge": False, "verify": None}}, True),
+        ({"model": {"verify": False}}, False),
+        ({"model": {"id": "our/own-model"}}, False),
+        ({"model": {"id": "/models/exported", "verify": True}}, True),
+        ({"backend": "lite", "model": {"id": "", "merge": False}}, False),
+    ],
+)
+def test_the_helm_test_verifies_only_the_released_7b(predictor, verified):
+    assert ("VERIFY" in render(GPU, predictor=predictor).env("test")) == verified
+
+
+@pytest.mark.parametrize(("layout", "pod"), [({}, "extractor"), (ONE_POD, "gateway")])
+def test_an_extractor_that_names_an_endpoint_gets_the_endpoints_file(layout, pod):
+    manifests = render(**layout, extractor=BY_ENDPOINT, debias={"enabled": False, "endpoints": "[mine]"})
+    assert manifests.env(pod)["CONNOTE_ENDPOINTS"] == "/etc/connote/endpoints.toml"
+    assert "/etc/connote" in [mount["mountPath"] for mount in manifests.container(pod)["volumeMounts"]]
+    assert manifests.named("ConfigMap", "connote-debias")["data"]["endpoints.toml"].strip() == "[mine]"
+
+
 def test_another_revision_is_merged_afresh():
     first, second = (render(GPU, predictor={"model": {"revision": each}}).env("predictor") for each in ("a", "b"))
     assert (first["CONNOTE_REVISION"], second["CONNOTE_REVISION"]) == ("a", "b")
@@ -248,6 +272,7 @@ def test_network_policies_allow_the_calls_that_are_configured_and_no_others(prof
         ({"extractor": {"env": {"CONNOTE_LLM_URL": "https://llm.example.com/v1"}}}, {"extractor"}),
         ({"debias": {"endpoints": "[mine]"}}, {"debias", "worker"}),
         ({"secrets": {"redisUrl": {"name": "mine"}}}, {"gateway", "predictor", "debias", "worker"}),
+        ({"extractor": BY_ENDPOINT, "debias": {"enabled": False, "endpoints": "[mine]"}}, {"extractor"}),
         (ONE_POD, set()),
         (ONE_POD | {"debias": {"endpoints": "[mine]"}}, {"gateway"}),
         (ONE_POD | {"extractor": {"env": {"CONNOTE_LLM_URL": "https://llm.example.com/v1"}}}, {"gateway"}),

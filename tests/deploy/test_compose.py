@@ -31,6 +31,8 @@ def test_each_profile_has_one_predictor_and_is_wired_like_the_chart(config, opti
         assert {each for each in in_chart if each.endswith(("_URL", "_TOKEN", "_KEYS"))} <= env.keys()
         assert {urlsplit(value).hostname for each, value in env.items() if each.endswith("_URL")} <= hosts
         assert service["read_only"]
+        paths = {env[each] for each in ("CONNOTE_ENDPOINTS", "CONNOTE_IMAGE_SETS") if each in env}
+        assert paths <= {volume["target"] for volume in service.get("volumes", [])}
         if build := service.get("build"):
             dockerfile = (ROOT / build["dockerfile"]).read_text()
             assert "target" not in build or f" AS {build['target']}\n" in dockerfile

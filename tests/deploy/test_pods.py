@@ -88,6 +88,13 @@ def test_the_helm_test_finds_a_key_in_a_commented_file_and_fails_with_a_wrong_on
         run_with("wrong")
 
 
+def test_the_gpu_profiles_helm_test_fails_if_the_model_is_not_the_7b(pods):
+    container = pods.manifests.container("test")
+    [verify] = [variable for variable in render(GPU).container("test")["env"] if variable["name"] == "VERIFY"]
+    with pytest.raises(AssertionError, match="does not match the 7B's published ratings"):
+        pods.run("test", container | {"env": [*container["env"], verify]})
+
+
 def test_the_ingress_leads_to_all_of_the_gateway_but_its_metrics_and_probes(pods):
     ingress = render(PRODUCTION).of_kind("Ingress")["gateway"]
     [rule] = ingress["spec"]["rules"]

@@ -74,7 +74,9 @@ gateway:
     limits: {memory: 1Gi}
 
 extractor:
-  useBundledLlm: false # For any other LLM, set CONNOTE_EXTRACTOR, CONNOTE_LLM_URL and CONNOTE_LLM_MODEL in env.
+  # For any other LLM, set CONNOTE_EXTRACTOR in env, with either CONNOTE_LLM_URL and CONNOTE_LLM_MODEL, or
+  # CONNOTE_LLM_ENDPOINT, which names one of debias.endpoints.
+  useBundledLlm: false
   autoscaling: {queueDepth: 64}
 
 predictor:
@@ -85,6 +87,7 @@ predictor:
     dtype: auto
     offline: false # Use only what the cache already holds.
     merge: false # Merge the adapters once, into the cache, and serve that.
+    verify: auto # Whether `helm test` compares its ratings with the 7B's published ones. auto does if this is the 7B.
   cache: # Mounted at /models. With neither a size nor a claim, downloads last only as long as the pod.
     size: ""
     storageClass: ""

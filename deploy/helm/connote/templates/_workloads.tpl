@@ -55,14 +55,14 @@ How each component is started and joined to the others:
 
 {{- define "connote.singlePodWiring" -}}
 {{- $debias := .Values.debias.enabled }}
+{{- $endpoints := or $debias (include "connote.extractorSets" (list . "CONNOTE_LLM_ENDPOINT")) | empty | not }}
 gateway:
   imageName: gateway
   contains: [extractor, predictor{{ if $debias }}, debias, worker{{ end }}]
-  calls: [{{ if or $debias .Values.extractor.useBundledLlm }}llm{{ end }}]
-  {{- $env := merge dict (.Values.extractor.env | default dict) (.Values.gateway.env | default dict) .Values.defaults.env }}
-  outside: {{ or (hasKey $env "CONNOTE_LLM_URL") (and $debias .Values.debias.endpoints) | empty | not }}
+  calls: [{{ if or $endpoints .Values.extractor.useBundledLlm }}llm{{ end }}]
+  outside: {{ or (include "connote.extractorSets" (list . "CONNOTE_LLM_URL")) (and $endpoints .Values.debias.endpoints) | empty | not }}
   queue: sum(avg_over_time(connote_http_requests_in_flight{ {{- include "connote.series" . }}, component="gateway"}[1m]))
-  readsEndpoints: {{ $debias }}
+  readsEndpoints: {{ $endpoints }}
   keepsState: true
   {{- /* A new pod on another node would wait for ever for the volume that the old one holds. */}}
   rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
@@ -70,7 +70,7 @@ gateway:
     CONNOTE_STATE_DIR: /var/lib/connote
     {{- include "connote.keysEnv" . | nindent 4 }}
     {{- include "connote.extractorEnv" . | nindent 4 }}
-    {{- if $debias }}
+    {{- if $endpoints }}
     {{- include "connote.endpointsEnv" . | nindent 4 }}
     {{- end }}
 {{- end }}
@@ -96,13 +96,18 @@ gateway:
     {{- end }}
     {{- include "connote.keysEnv" . | nindent 4 }}
 
+{{- $endpoints := include "connote.extractorSets" (list . "CONNOTE_LLM_ENDPOINT") | empty | not }}
 extractor:
   imageName: extractor
-  calls: [{{ if .Values.extractor.useBundledLlm }}llm{{ end }}]
-  outside: {{ hasKey (merge dict (.Values.extractor.env | default dict) .Values.defaults.env) "CONNOTE_LLM_URL" }}
+  calls: [{{ if or $endpoints .Values.extractor.useBundledLlm }}llm{{ end }}]
+  outside: {{ or (include "connote.extractorSets" (list . "CONNOTE_LLM_URL")) (and $endpoints .Values.debias.endpoints) | empty | not }}
+  readsEndpoints: {{ $endpoints }}
   queue: sum(avg_over_time(connote_extractor_queue_depth{ {{- $series }}, component="extractor"}[1m]))
   {{- include "connote.serve" (list . "extractor" $innerDelay) | nindent 2 }}
     {{- include "connote.extractorEnv" . | nindent 4 }}
+    {{- if $endpoints }}
+    {{- include "connote.endpointsEnv" . | nindent 4 }}
+    {{- end }}
 
 {{- with .Values.predictor }}
 {{- $downloads := or (ne .backend "lite") .model.id }}
@@ -200,6 +205,20 @@ env:
   {{- end }}
   CONNOTE_SHUTDOWN_DELAY_SECONDS: {{ last . }}
   CONNOTE_DRAIN_SECONDS: {{ $.Values.shutdown.drainSeconds }}
+{{- end }}
+
+{{/* "true" if the values give this variable to the pod that holds the extractor. Takes (list $ NAME). */}}
+{{- define "connote.extractorSets" -}}
+{{- $root := first . }}
+{{- $parts := list $root.Values.defaults $root.Values.extractor }}
+{{- if include "connote.singlePod" $root }}
+  {{- $parts = append $parts $root.Values.gateway }}
+{{- end }}
+{{- $found := "" }}
+{{- range $part := $parts }}
+  {{- if hasKey ($part.env | default dict) (last $) }}{{ $found = "true" }}{{ end }}
+{{- end }}
+{{- $found }}
 {{- end }}
 
 {{- define "connote.keysEnv" -}}

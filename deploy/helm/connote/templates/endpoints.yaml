@@ -1,4 +1,4 @@
-{{- if .Values.debias.enabled }}
+{{- if or .Values.debias.enabled (include "connote.extractorSets" (list . "CONNOTE_LLM_ENDPOINT")) }}
 apiVersion: v1
 kind: ConfigMap
 metadata:
