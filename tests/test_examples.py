@@ -18,6 +18,7 @@ from connote_predictor.backends.lite import BUNDLED_MODEL
 from connote_predictor.ratings_file import BUNDLED_RATINGS
 from tests.support.processes import running_server, scripted_server
 from tests.support.raters import simulate
+from tests.support.simulated_describer import SimulatedDescriber, image_folder
 from tests.support.simulated_llm import SimulatedLlm
 
 ROOT = Path(__file__).parent.parent
@@ -44,6 +45,8 @@ def any_llm(path, body, headers, simulated=SimulatedLlm()):  # noqa: B008
     if body is None:
         return 404, {}
     asked = body["messages"][-1]["content"]
+    if isinstance(asked, list):
+        return SimulatedDescriber()(path, {**body, "model": "obedient"}, headers)
     if "response_format" in body or asked.startswith("How likely"):
         text = json.dumps({"attributes": []}) if "response_format" in body else str(len(asked) % 7 + 1)
         return 200, {"choices": [{"message": {"content": text}}]}
@@ -79,6 +82,7 @@ def furnish(folder, endpoints):
     for name, text in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text)
+    image_folder(folder / "photos", 24)
     shutil.copy(endpoints, folder)
     for name in ("held_out.csv", "last-year.csv"):
         shutil.copy(BUNDLED_RATINGS, folder / name)
