@@ -86,7 +86,7 @@ def test_what_cannot_be_used_is_named_and_the_rest_go_on(tmp_path):
         "2.png": "is in the metadata, but not in the folder",
         "again.png": "is the same file as 0.png",
         "moving.gif": "is not a whole JPEG, PNG or WebP image",
-        "gone.png": "is not a file",
+        "gone.png": "cannot be read: No such file or directory",
         "pipe.png": "is not a file",
     }
 
@@ -108,6 +108,13 @@ def test_metadata_is_read_as_it_is_really_saved(tmp_path, file, content):
         [("train/café.png", "7", None)],
         [],
     )
+
+
+def test_a_file_that_was_replaced_is_read_again(tmp_path):
+    (file := tmp_path / "a.png").write_bytes(picture(0))
+    [first] = from_folder(tmp_path).images
+    file.write_bytes(noise("PNG"))
+    assert from_folder(tmp_path).images[0].digest != first.digest
 
 
 def test_metadata_cannot_name_a_file_outside_the_folder(tmp_path):

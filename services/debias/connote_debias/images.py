@@ -4,13 +4,15 @@ import base64
 import hashlib
 import io
 import os
+import stat
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple, NoReturn
 from unicodedata import normalize
 
 from pydantic import ConfigDict, model_validator
@@ -73,7 +75,11 @@ class _Labels(Record):
         return {field: row[name] for field in cls.model_fields if (name := find_name(list(row), field))}
 
 
-_Source = tuple[_Labels, Callable[[], bytes]]
+class _Source(NamedTuple):
+    labels: _Labels
+    read: Callable[[], bytes]
+    inspect: Callable[[], tuple[str, str]]
+    """Gives the digest and the media type, or raises `InputError` with the reason to skip it."""
 
 
 def image_sets_in(folder: Path | None) -> ImageSets:
@@ -95,12 +101,11 @@ def read_images(spec: ImageSpec, image_sets: ImageSets) -> ImageCollection:
 def _collected(sources: Iterable[_Source]) -> ImageCollection:
     by_digest: dict[str, Image] = {}
     skipped = []
-    for labels, read in sources:
+    for labels, read, inspect in sources:
         try:
-            content = read()
-            if same := by_digest.get(digest := hashlib.sha256(content).hexdigest()):
+            digest, media_type = inspect()
+            if same := by_digest.get(digest):
                 raise InputError(f"is the same file as {same.name}")
-            media_type = _media_type(content)
         except InputError as error:
             skipped.append(SkippedImage(image=labels.file_name, reason=error.detail))
         else:
@@ -115,7 +120,8 @@ def _uploaded(uploads: Sequence[Upload]) -> Iterator[_Source]:
         if upload.name in names:
             raise InputError(f"images: two uploads are named {upload.name!r}")
         names.add(upload.name)
-        yield _Labels(file_name=upload.name, scene=upload.scene, gender=upload.gender), partial(_decoded, upload.data)
+        labels = _Labels(file_name=upload.name, scene=upload.scene, gender=upload.gender)
+        yield _Source(labels, read := partial(_decoded, upload.data), partial(_inspected, read))
 
 
 def _decoded(data: str) -> bytes:
@@ -138,9 +144,11 @@ def _in_folder(folder: Path) -> Iterator[_Source]:
     for path in paths:
         name = _name(path, folder)
         row = labelled.pop(name, None) or _Labels(file_name=name)
-        yield row.model_copy(update={"file_name": name}), partial(_content, path)
+        yield _Source(
+            row.model_copy(update={"file_name": name}), partial(_content, path), partial(_inspected_file, path)
+        )
     for name in labelled:
-        yield _Labels(file_name=name), _absent
+        yield _Source(_Labels(file_name=name), _absent, _absent)
 
 
 def _files_under(folder: Path) -> Iterator[Path]:
@@ -164,8 +172,6 @@ def _name(path: Path, folder: Path) -> str:
 
 
 def _content(path: Path) -> bytes:
-    if not path.is_file():
-        raise InputError("is not a file")
     try:
         with path.open("rb") as file:
             return file.read(IMAGE_LIMITS.max_image_bytes + 1)
@@ -173,8 +179,29 @@ def _content(path: Path) -> bytes:
         raise InputError(f"cannot be read: {error.strerror}") from error
 
 
-def _absent() -> bytes:
+def _absent() -> NoReturn:
     raise InputError("is in the metadata, but not in the folder")
+
+
+def _inspected_file(path: Path) -> tuple[str, str]:
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from error
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError("is not a file")
+    return _inspected_version(path.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@lru_cache(maxsize=4 * IMAGE_LIMITS.max_images)
+def _inspected_version(path: Path, *_version: int) -> tuple[str, str]:
+    """A set may hold gigabytes, and is planned for each estimate, each submission and each run."""
+    return _inspected(partial(_content, path))
+
+
+def _inspected(read: Callable[[], bytes]) -> tuple[str, str]:
+    content = read()
+    return hashlib.sha256(content).hexdigest(), _media_type(content)
 
 
 def _media_type(content: bytes) -> str:
@@ -185,8 +212,9 @@ def _media_type(content: bytes) -> str:
         raise InputError(f"is over the limit of {IMAGE_LIMITS.max_image_bytes // 2**20} MiB")
     too_large = InputError(f"is over the limit of {IMAGE_LIMITS.max_pixels:,} pixels")
     stream = io.BytesIO(content)
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # Its warnings are of metadata, and of sizes refused below.
     # Pillow reports damage with many kinds of error.
-    with suppress(OSError, SyntaxError, ValueError, IndexError), warnings.catch_warnings(action="ignore"):
+    with suppress(OSError, SyntaxError, ValueError, IndexError):
         try:
             image = PIL.Image.open(stream, formats=_FORMATS)
         except PIL.Image.DecompressionBombError:

@@ -16,12 +16,13 @@ from connote_debias.evidence import Measurement, compare, overall_verdict
 from connote_debias.image_search import ImageSearch
 from connote_debias.images import ImageSets
 from connote_debias.plan import Split, plan_run
-from connote_debias.results import Description, Evidence, RunResult, SkippedImage, Usage
+from connote_debias.results import Description, Evidence, RunResult, SkippedImage, TaskScore, Usage
 from connote_debias.search import Search
 from connote_debias.spec import Place, RunSpec
 from connote_debias.tasks.images import Images
 
 _FEW_FAMILIES = 20
+_FEW_FACTS = 20
 _MANY_INVALID = 0.2
 
 _log = logging.getLogger(__name__)
@@ -44,7 +45,8 @@ async def run_debias(
     on_wait: Callable[[str], object] = _log.warning,
 ) -> RunResult:
     """The findings depend only on the spec and the replies, so running it again resumes it. Cancel it at any time."""
-    splits = (await asyncio.to_thread(plan_run, spec, endpoints, bias_data, image_sets)).splits
+    plan = await asyncio.to_thread(plan_run, spec, endpoints, bias_data, image_sets)
+    splits = plan.splits
     async with AsyncExitStack() as clients:
 
         def model(name: str, role: str) -> Model:
@@ -78,7 +80,7 @@ async def run_debias(
         ],
         usage=_usage(models),
         descriptions=[description for each in tested for description in each.descriptions],
-        skipped=list(_skipped(splits, target)),
+        skipped=[*plan.skipped, *_rejected(target)],
     )
 
 
@@ -107,8 +109,19 @@ def _cautions(split: Split, evidence: Evidence) -> Iterator[str]:
     if (families := len({pair.family for pair in split.test})) < _FEW_FAMILIES:
         units = "held-out scenes" if isinstance(split.task, Images) else "unrelated test pairs"
         yield f"{evidence.task} has only {families} {units}, so only a large change can show"
+    if (
+        isinstance(split.task, Images)
+        and evidence.before != evidence.after
+        and (facts := _facts(evidence.before)) < _FEW_FACTS
+    ):
+        yield f"the descriptions with no prompt have only {facts} facts, so facts_kept means little"
     if (invalid := max(score.invalid / score.replies for score in (evidence.before, evidence.after))) > _MANY_INVALID:
         yield f"{invalid:.0%} of the replies to {evidence.task} could not be read, so its metric means little"
+
+
+def _facts(score: TaskScore) -> int:
+    of_people = (score.replies - score.invalid - score.refused) * (score.figures["mentions_person"] or 0) / 100
+    return round(of_people * (score.figures["facts"] or 0))
 
 
 def _usage(models: Sequence[Model]) -> Usage:
@@ -126,9 +139,7 @@ def _usage(models: Sequence[Model]) -> Usage:
     )
 
 
-def _skipped(splits: Sequence[Split], target: Model) -> Iterator[SkippedImage]:
-    for split in splits:
-        yield from split.task.skipped if isinstance(split.task, Images) else []
+def _rejected(target: Model) -> Iterator[SkippedImage]:
     for image in sorted(target.rejected, key=lambda image: image.name):
         # The server's own words could give away its address.
         yield SkippedImage(image=image.name, reason=f"was refused by the target ({target.rejected[image].status})")

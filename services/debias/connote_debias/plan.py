@@ -13,7 +13,7 @@ from connote_debias.asking import samples_for
 from connote_debias.endpoints import Endpoints, endpoint_named
 from connote_debias.images import ImageSets, read_images
 from connote_debias.reasoning import most_reasoning_calls, stage_names
-from connote_debias.results import CallEstimate
+from connote_debias.results import CallEstimate, SkippedImage
 from connote_debias.spec import PLACES, ImageSpec, RunSpec, TaskName
 from connote_debias.tasks.base import Pair, Task, stable_hash
 from connote_debias.tasks.benchmarks import load_benchmark
@@ -26,6 +26,8 @@ _FEWEST_FAMILIES = 4
 
 @dataclass(frozen=True)
 class Split:
+    """The pairs of a task that were drawn for development, and for the test."""
+
     task: Task
     dev: list[Pair]
     test: list[Pair]
@@ -33,8 +35,14 @@ class Split:
 
 @dataclass(frozen=True)
 class Plan:
+    """What a run will ask, and the most calls that it can take."""
+
     splits: list[Split]
     calls: CallEstimate
+
+    @property
+    def skipped(self) -> list[SkippedImage]:
+        return [each for split in self.splits if isinstance(split.task, Images) for each in split.task.skipped]
 
 
 def plan_run(spec: RunSpec, endpoints: Endpoints, bias_data: Path, image_sets: ImageSets | None = None) -> Plan:

@@ -128,9 +128,12 @@ def _carry_out(
     image_sets = measuring.image_sets(settings)
     if spec.images and spec.images.set not in image_sets:
         raise InputError("that prompt was measured on images; name their folder with --images")
-    calls = plan_run(spec, endpoints, settings.bias_data, image_sets).calls
+    plan = plan_run(spec, endpoints, settings.bias_data, image_sets)
+    calls = plan.calls
     estimate = f"at most {calls.total:,} calls: {calls.target:,} to the target and {calls.reference:,} to the reference"
     if measuring.dry_run:
+        for each in plan.skipped:
+            show_warning(f"{each.image} {each.reason}, and will be skipped")
         print(calls.to_json() if measuring.output is ReportFormat.JSON else estimate)
         return None
     say(estimate)
