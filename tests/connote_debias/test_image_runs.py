@@ -146,6 +146,14 @@ async def test_a_scene_stays_on_one_side_of_the_split(tmp_path):
     assert (len(dev), len(test), dev & test, len(split.dev)) == (8, 16, set(), 16)
 
 
+def test_a_scene_is_the_same_however_it_is_typed():
+    typed = [
+        each | {"scene": scene} for each, scene in zip(UPLOADS, ["At work", "at\xa0 WORK", "a", "b", "c"], strict=False)
+    ]
+    [split] = plan_run(spec_of("deaf", {"uploads": typed}), SimulatedDescriber().endpoints(), Path()).splits
+    assert len({pair.family for pair in split.task.pairs}) == 4
+
+
 async def test_replies_are_stored_by_an_images_content_and_not_its_name(tmp_path):
     llm, renamed = SimulatedDescriber(), [each | {"name": f"copy of {each['name']}"} for each in UPLOADS]
     with scripted_server(llm) as url, closing(DiskReplies(tmp_path / "replies")) as replies:

@@ -15,20 +15,17 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 from unicodedata import normalize
 
-from pydantic import ConfigDict, model_validator
-
 from connote_core.debias.protocol import IMAGE_LIMITS
 from connote_core.errors import InputError
 from connote_core.readers.fields import find_name
-from connote_core.types import Record
+from connote_core.readers.rows import read_rows
 from connote_debias.results import SkippedImage
 from connote_debias.spec import ImageSpec, Upload
-from connote_debias.tasks.files import json_records, table_records
 
 ImageSets = Mapping[str, Path]
 """The folders that a run may name."""
 
-_METADATA_READERS = {"metadata.csv": table_records, "metadata.jsonl": json_records}
+_METADATA_FILES = ("metadata.csv", "metadata.jsonl")
 _NOT_IMAGES = (".txt", ".md", ".json", ".jsonl", ".csv", ".db", ".ini")
 _FORMATS = ("JPEG", "PNG", "WEBP")
 _END_OF_JPEG = b"\xff\xd9"
@@ -58,21 +55,10 @@ class ImageCollection:
     skipped: list[SkippedImage]
 
 
-class _Labels(Record):
-    """A row of a Hugging Face image folder's metadata."""
-
-    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
-
+class _Labels(NamedTuple):
     file_name: str
     scene: str | None = None
     gender: str | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _in_any_spelling(cls, row: object) -> object:
-        if not isinstance(row, dict):
-            return row
-        return {field: row[name] for field in cls.model_fields if (name := find_name(list(row), field))}
 
 
 class _Source(NamedTuple):
@@ -109,8 +95,7 @@ def _collected(sources: Iterable[_Source]) -> ImageCollection:
         except InputError as error:
             skipped.append(SkippedImage(image=labels.file_name, reason=error.detail))
         else:
-            scene, gender = labels.scene or None, labels.gender or None
-            by_digest[digest] = Image(labels.file_name, digest, media_type, scene, gender, read)
+            by_digest[digest] = Image(labels.file_name, digest, media_type, labels.scene, labels.gender, read)
     return ImageCollection(list(by_digest.values()), skipped)
 
 
@@ -140,13 +125,10 @@ def _in_folder(folder: Path) -> Iterator[_Source]:
         raise InputError(f"{folder} holds over {IMAGE_LIMITS.max_images:,} images, the limit for a run; use a sample")
     # Hugging Face folders may have one metadata file in each split's subfolder.
     parents = {folder / parent for path in paths for parent in path.relative_to(folder).parents}
-    labelled = {name: row for parent in sorted(parents) for name, row in _metadata(parent, folder)}
+    labelled = {row.file_name: row for parent in sorted(parents) for row in _metadata(parent, folder)}
     for path in paths:
         name = _name(path, folder)
-        row = labelled.pop(name, None) or _Labels(file_name=name)
-        yield _Source(
-            row.model_copy(update={"file_name": name}), partial(_content, path), partial(_inspected_file, path)
-        )
+        yield _Source(labelled.pop(name, _Labels(name)), partial(_content, path), partial(_inspected_file, path))
     for name in labelled:
         yield _Source(_Labels(file_name=name), _absent, _absent)
 
@@ -159,10 +141,12 @@ def _files_under(folder: Path) -> Iterator[Path]:
                 yield Path(parent, name)
 
 
-def _metadata(parent: Path, folder: Path) -> Iterator[tuple[str, _Labels]]:
-    for file, read in _METADATA_READERS.items():
-        for row in read(parent / file, _Labels) if (parent / file).exists() else []:
-            yield _name(parent / row.file_name.replace("\\", "/"), folder), row
+def _metadata(parent: Path, folder: Path) -> Iterator[_Labels]:
+    for file in filter(Path.exists, (parent / name for name in _METADATA_FILES)):
+        for place, row in read_rows(file, is_header=lambda names: find_name(names, "file_name") is not None):
+            if (file_name := row.text("file_name")) is None:
+                raise InputError(f"{file}: {place} has no file_name")
+            yield _Labels(_name(parent / file_name.replace("\\", "/"), folder), row.text("scene"), row.text("gender"))
 
 
 def _name(path: Path, folder: Path) -> str:

@@ -1,4 +1,4 @@
-"""Reads the records of benchmarks, item files and image metadata."""
+"""Reads the records of benchmarks and of item files."""
 
 import json
 from collections.abc import Sequence
@@ -34,17 +34,15 @@ def json_records(path: Path, kind: type[_RecordT]) -> list[_RecordT]:
 
 
 def table_records(path: Path, kind: type[_RecordT]) -> list[_RecordT]:
-    """Read a CSV or TSV file that has a column for each required field of `kind`."""
-
-    required = [name for name, field in kind.model_fields.items() if field.is_required()]
+    """Read a CSV or TSV file that has a column for each field of `kind`."""
 
     def is_header(names: Sequence[str]) -> bool:
-        return all(find_name(names, field) for field in required)
+        return all(find_name(names, field) for field in kind.model_fields)
 
     with file_lines(path) as lines:
         table = read_table(lines, is_header)
         if table is None or not is_header(names := table.header.cells):
-            raise InputError(f"needs the columns {', '.join(required)}")
+            raise InputError(f"needs the columns {', '.join(kind.model_fields)}")
         fields = {find_name(names, field): field for field in kind.model_fields}
         keys = [fields.get(name) for name in names]
         return [

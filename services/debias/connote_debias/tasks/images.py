@@ -46,7 +46,10 @@ class Images(Task):
 
     def __init__(self, spec: ImageSpec, collection: ImageCollection) -> None:
         pairs = [
-            Pair((Item(image.name, spec.instruction, image=image),), image.scene or image.digest)
+            Pair(
+                (Item(image.name, spec.instruction, image=image),),
+                " ".join((image.scene or image.digest).casefold().split()),
+            )
             for image in collection.images
         ]
         super().__init__("images", pairs)
