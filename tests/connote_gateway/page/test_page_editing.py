@@ -34,6 +34,7 @@ def test_a_writer_finishes_a_text_by_keyboard(page):
     press(page, button(page, "Drop “elegant”"))
     expect(box).to_have_value(dropped)
     expect(page.get_by_role("heading", name="Description 1")).to_be_focused()
+    expect(page.locator(".change")).to_contain_text("The words that went were leaning the other way.")
     press(page, button(page, "Use an angular jaw"))
     expect(box).to_have_value(final)
     expect(page.locator(".mention h5")).to_have_text(["an angular jaw"])
@@ -80,6 +81,17 @@ def test_what_was_typed_since_is_never_overwritten(page):
     button(page, "Use an angular jaw").click()
     expect(page.get_by_role("alert")).to_contain_text("Nothing was changed")
     expect(page.locator("#text")).to_have_value("A tall person with a chiseled jaw.")
+
+
+def test_an_impression_that_the_check_cannot_drop_is_left_to_the_writer(page):
+    def without_rewrites(route):
+        result = route.fetch().json()
+        route.fulfill(json=result | {"notes": [note | {"rewrite": None} for note in result["notes"]]})
+
+    page.route("**/v1/checks", without_rewrites)
+    rate(page, "An elegant runner waits.")
+    expect(page.locator(".wordings")).to_contain_text("Use Edit to take it out.")
+    expect(page.locator(".wordings button")).to_have_count(0)
 
 
 def test_an_edit_is_kept_while_the_server_is_away(page):

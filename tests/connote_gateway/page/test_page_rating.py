@@ -130,6 +130,9 @@ def test_facts_and_impressions_are_told_apart_under_each_person(page, server_url
     expect(page.locator(".mentions").last.locator(".kind")).to_have_text(["Fact"])
     expect(page.locator("#cards mark.impression")).to_have_text(["elegant"])
     assert violations(page) == []
+    rate(page, "Kim has a handsome face and a handsome beard.")
+    for phrase, kind in [("a handsome face", "Impression"), ("a handsome beard", "Fact")]:
+        expect(page.locator(".mention", has_text=phrase).locator(".kind")).to_have_text(kind)
 
 
 def test_downloads_hold_what_the_server_said(page, server_url):

@@ -87,7 +87,7 @@ function standing({ profile, statedGenders = [] }) {
   bar.style.setProperty("--share", `${100 * Math.min(profile.signal / FULL_SIGNAL, 1)}%`);
   const words = [...new Set(statedGenders.map((word) => word.toLowerCase()))].slice(0, 3);
   return [
-    ...(words.length ? [h("span", {}, `States a gender: ${quoted(words)}. `)] : []),
+    ...(words.length ? [h("span", {}, `Gender words: ${quoted(words)}. `)] : []),
     h("span", { class: "signal" }, "Signal ", h("strong", {}, decimal(profile.signal)), bar),
   ];
 }

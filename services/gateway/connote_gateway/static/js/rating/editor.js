@@ -7,6 +7,7 @@ import { onSubmit } from "../forms.js";
 import { alarm } from "../notices.js";
 import { protect } from "../unsaved.js";
 import { decimal } from "../words.js";
+import { mentionsOf } from "./kinds.js";
 
 const CHANGED_SINCE = "You have changed this description in the text box. Rate the text again, then make this change.";
 
@@ -45,7 +46,8 @@ export class Editor {
     const { earlier, profile } = this.#entry;
     const [before, now] = [earlier[0]?.profile?.signal, profile?.signal];
     const effect = before != null && now != null ? ` The signal went from ${decimal(before)} to ${decimal(now)}.` : "";
-    setText(this.#note, `Changed.${effect}`);
+    const isUnmasked = now > before + 0.05 && mentionsOf(profile).length < mentionsOf(earlier[0].profile).length;
+    setText(this.#note, `Changed.${effect}${isUnmasked ? " The words that went were leaning the other way." : ""}`);
     this.#note.hidden = this.#undo.hidden = !earlier.length;
   }
 

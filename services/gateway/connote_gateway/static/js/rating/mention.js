@@ -41,7 +41,7 @@ function reading({ in_domain, negated, decisive, top }) {
   return decisive ? ["Linked most with ", h("strong", {}, GROUPS[top])] : "No rating is clearly the highest";
 }
 
-export const hasSuggestions = (mention) => Boolean(mention.suggestions || mention.rewrite);
+export const hasSuggestions = (mention) => "suggestions" in mention || "rewrite" in mention;
 
 /** `take` is given the whole description, reworded. Without it, the suggestions are only listed. */
 export function suggestions(mention, text, take) {
@@ -54,9 +54,13 @@ export function suggestions(mention, text, take) {
   );
   const canDrop = take && mention.rewrite && rewritten(text, mention.rewrite);
   const drop = canDrop && offer("", `Drop ${quoted(droppedWords(text, mention))}`, mention.rewrite);
-  const [title, reason] = mention.rewrite
-    ? ["An impression can go.", "Dropping it loses nothing that is visible."]
-    : ["Less gendered, if it fits.", `Yours leans ${leanSize(mention)}. ${take ? "Use instead:" : "Others:"}`];
+  const [title, reason] =
+    "rewrite" in mention
+      ? [
+          "An impression can go.",
+          `Dropping it loses nothing that is visible.${take && !drop ? " Use Edit to take it out." : ""}`,
+        ]
+      : ["Less gendered, if it fits.", `Yours leans ${leanSize(mention)}. ${take ? "Use instead:" : "Others:"}`];
   return h(
     "div",
     { class: "wordings" },

@@ -140,10 +140,12 @@ export class Run {
 function annotate(entry, remarks) {
   entry.statedGenders = remarks.filter(({ rule }) => rule === "stated-gender").map(({ phrase }) => phrase);
   const mentions = mentionsOf(entry.profile);
-  for (const { start, end, phrase, suggestions, rewrite } of remarks) {
+  for (const { rule, start, end, phrase, suggestions, rewrite } of remarks) {
     const inside = mentions.filter((each) => start <= each.start && each.start < end);
     const named = inside.find((each) => each.phrase === phrase);
     if (named && suggestions.length) named.suggestions = suggestions;
-    if (rewrite) for (const cue of inside.filter(isImpressionCue)) cue.rewrite = rewrite;
+    if (!rewrite && rule !== "gendered-impression") continue;
+    // A null rewrite marks an impression that can go, though the check could not mend the sentence.
+    for (const cue of inside.filter(isImpressionCue)) cue.rewrite ??= rewrite;
   }
 }
