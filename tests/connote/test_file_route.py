@@ -20,11 +20,12 @@ def read(server_url):
 
 
 def test_it_agrees_with_the_command(read, tmp_path):
-    content = f'Export of May\n\nImage ID,Alt Text,Gender\nimg-7,"{JAW}",\nb,{HAIR},f\n'.encode("utf-16")
+    content = f'Export of May\n\nImage ID,Alt Text,Gender\nimg-7,"{JAW}",\n,{HAIR},f\n'.encode("utf-16")
     (tmp_path / "alt.csv").write_bytes(content)
     profiles = json_lines(run_connote("profile", "--file", tmp_path / "alt.csv", "--format", "jsonl").stdout)
     contents = read(content, name="alt.csv").json()
-    assert [each["id"] for each in contents["descriptions"]] == [each["id"] for each in profiles] == ["img-7", "b"]
+    ids = [each["id"] for each in contents["descriptions"]]
+    assert ids == [each["id"] for each in profiles] == ["img-7", "(record 2)"]
     assert [(each["text"], each["gender"]) for each in contents["descriptions"]] == [(JAW, None), (HAIR, "f")]
     assert (contents["field"], contents["id_field"], contents["is_plain_text"]) == ("Alt Text", "Image ID", False)
 

@@ -65,12 +65,15 @@ class RecordReader:
     def inputs(self) -> Iterator[object]:
         """The records as the profiler takes them."""
         for position, record in enumerate(self, start=1):
-            # A record with no id is numbered, and among records that have ids, a bare number could be another's.
-            id_ = record.id or (f"(record {position})" if self.columns.id else None)
+            id_ = self.id_of(record, position)
             if isinstance(record, Record):
                 yield {"id": id_, "text": record.text}
             else:
                 yield Unreadable(record.message, id_) if record.value is MISSING else {"id": id_, "text": record.value}
+
+    def id_of(self, record: Record | BadRecord, position: int) -> str | None:
+        """A record with no id is numbered, and among records that have ids, a bare number could be another's."""
+        return record.id or (f"(record {position})" if self.columns.id else None)
 
     def _records(self) -> Iterator[Record | BadRecord]:
         if self.format is InputFormat.PARQUET or is_parquet(self._stream):

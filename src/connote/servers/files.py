@@ -119,8 +119,8 @@ def _refuse_other_formats(content: bytes, suffix: str) -> None:
 
 def _within_limits(reader: RecordReader, limits: Limits) -> list[FileDescription]:
     descriptions, size = [], 0
-    for record in islice(reader, limits.max_items + 1):
-        descriptions.append(each := _description(record))
+    for position, record in enumerate(islice(reader, limits.max_items + 1), start=1):
+        descriptions.append(each := _description(record, reader.id_of(record, position)))
         # Records inherit fields from the objects around them, so they can add up to more than the file.
         size += sum(len(value or "") for value in (each.id, each.text, each.gender, each.scene))
         if size > 2 * limits.max_body_bytes:
@@ -131,8 +131,8 @@ def _within_limits(reader: RecordReader, limits: Limits) -> list[FileDescription
     return descriptions
 
 
-def _description(record: FileRecord | BadRecord) -> FileDescription:
-    id_ = record.id and _encodable(record.id)
+def _description(record: FileRecord | BadRecord, id_: str | None) -> FileDescription:
+    id_ = id_ and _encodable(id_)
     if isinstance(record, BadRecord):
         return FileDescription(id=id_, error=Failure(code="unreadable_record", detail=_encodable(record.message)))
     if _encodable(record.text) != record.text:
