@@ -4,13 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from functools import lru_cache
-from typing import Literal, cast
+from typing import Literal
 
 from connote_core.types import Subject
-from connote_extractor.local.lexicon.vocabulary import NOUN_MARKS, WORDS, Entry, Evidence, Quality, Reach, normalise
+from connote_extractor.local.lexicon.tables import Tables
+from connote_extractor.local.lexicon.vocabulary import WORDS, Entry, Quality, normalise
 from connote_extractor.local.lexicon.words import Body, Compound, Garment, Impression, Role, Trait, Trigger, Word
 
-_PUNCTUATION: dict[str, Role] = {",": "comma", "/": "comma", "|": "comma", "&": "and", "w/": "with", "'s": "genitive"}
 _ADJECTIVE_ENDING = re.compile(
     r"(?:..(?:ed|ing|ous|ful|less|ish|ive|[ai]ble|ic|al|ant|(?<!m)ent|like|some|esque|ine|id|ular|y))$"
 )
@@ -28,41 +28,42 @@ class Lexicon:
     """Classifies spellings, and caches the result."""
 
     def __init__(self, entries: Iterable[Entry]) -> None:
-        self._roles: dict[str, Role] = dict(_PUNCTUATION)
-        self._qualities: dict[str, Quality] = {}
-        self._genders: dict[str, Subject] = {}
-        self._bodies: dict[str, Body] = {}
-        self._traits: dict[str, Trait] = {}
-        self._participles: dict[str, str] = {}
-        self._categories: dict[str, str] = {}
-        self._garments: dict[str, Garment] = {}
-        self._garment_traits: dict[str, Trait] = {}
-        self._scopes: defaultdict[str, set[str]] = defaultdict(set)
-        self._impression_forms: dict[str, str] = {}
-        self._marked: defaultdict[str, set[str]] = defaultdict(set)
-        for entry in entries:
-            self._add(entry)
-
-        self.idioms = frozenset(self._marked["idioms"])
+        self._tables = Tables(entries)
+        self.idioms = frozenset(self._tables.marked["idioms"])
         self._next_in_a_term: defaultdict[str, set[str]] = defaultdict(set)
-        self._term_triggers: defaultdict[str, int] = defaultdict(int, dict.fromkeys(self._participles, Trigger.TRAIT))
-        tables = (self._roles, self._qualities, self._traits, self._scopes, self._garments, self._marked["fabric"])
+        self._term_triggers: defaultdict[str, int] = defaultdict(
+            int, dict.fromkeys(self._tables.participles, Trigger.TRAIT)
+        )
+        tables = (
+            self._tables.roles,
+            self._tables.qualities,
+            self._tables.traits,
+            self._tables.scopes,
+            self._tables.garments,
+            self._tables.marked["fabric"],
+        )
         for term in {term for table in tables for term in table if " " in term}:
             self._index_term(term)
         self.word = lru_cache(_CACHED_WORDS)(self._classify)
 
     def knows(self, term: str) -> bool:
-        tables = (self._qualities, self._traits, self._scopes, self._garments, self._marked["fabric"])
-        return any(term in table for table in tables) or self._lemma(term) in self._roles
+        tables = (
+            self._tables.qualities,
+            self._tables.traits,
+            self._tables.scopes,
+            self._tables.garments,
+            self._tables.marked["fabric"],
+        )
+        return any(term in table for table in tables) or self._lemma(term) in self._tables.roles
 
     def is_participle(self, text: str) -> bool:
         """Whether the word ends compounds, as "eyed" does."""
-        return text in self._participles
+        return text in self._tables.participles
 
     def in_usual_number(self, noun: Word) -> Word:
         """Someone "broad of shoulder" has two of them."""
         plural = f"{noun.text}s"
-        return self.word(plural) if plural in self._participles.values() else noun
+        return self.word(plural) if plural in self._tables.participles.values() else noun
 
     def adjective_of(self, noun: Word) -> Word | None:
         """The listed modifier in a noun such as "whiteness" or "ruddiness"."""
@@ -76,79 +77,34 @@ class Lexicon:
         self._next_in_a_term[first] |= {second, f"{second}s", f"{second}es"}
         last = term.rpartition(" ")[2]
         tables: dict[int, Container[str]] = {
-            Trigger.PART: self._bodies,
-            Trigger.TRAIT: self._traits,
-            Trigger.GARMENT: self._garments,
-            Trigger.IMPRESSION: self._scopes,
-            Trigger.COLOUR: self._marked["fabric"],
+            Trigger.PART: self._tables.bodies,
+            Trigger.TRAIT: self._tables.traits,
+            Trigger.GARMENT: self._tables.garments,
+            Trigger.IMPRESSION: self._tables.scopes,
+            Trigger.COLOUR: self._tables.marked["fabric"],
         }
         triggers = sum(trigger for trigger, table in tables.items() if term in table)
         # Otherwise "button down" and "good looking" would have every "down" and "looking" parsed.
-        is_common = self._roles.get(last) == "preposition" or last in WORDS.looking
+        is_common = self._tables.roles.get(last) == "preposition" or last in WORDS.looking
         for word in (first,) if is_common else (last, f"{last}s", f"{last}es"):
             self._term_triggers[word] |= triggers
-
-    def _add(self, entry: Entry) -> None:
-        terms = entry.terms
-        match entry.keys:
-            case ("parts" | "features" as table, category, reach):
-                self._roles |= dict.fromkeys(terms, "body")
-                self._bodies |= dict.fromkeys(terms, Body(category, cast(Reach, reach), table == "features"))
-            case ("adjectives", category, template):
-                self._traits |= dict.fromkeys(terms, Trait(template, category))
-            case ("compounds", noun):
-                self._participles |= dict.fromkeys(terms, noun)
-            case ("categories", category):
-                self._categories |= dict.fromkeys(terms, category)
-            case ("modifiers", quality):
-                self._qualities |= dict.fromkeys(terms, cast(Quality, quality))
-            case ("people" | "titles" | "genders" as table, gender):
-                self._genders |= dict.fromkeys(terms, cast(Subject, gender))
-                if table != "genders":
-                    self._roles |= dict.fromkeys(terms, "person" if table == "people" else "title")
-            case ("idioms" as mark,) | ("nouns", mark) if mark in ("idioms", *NOUN_MARKS):
-                self._marked[mark].update(terms)
-            case ("grammar" | "nouns", role) if role != "clothing":
-                self._roles |= dict.fromkeys(terms, cast(Role, role))
-            case _:
-                self._add_cues(entry)
-
-    def _add_cues(self, entry: Entry) -> None:
-        terms = entry.terms
-        match entry.keys:
-            case ("garments", category, evidence):
-                self._garments |= dict.fromkeys(terms, Garment(category, cast(Evidence, evidence)))
-                if evidence in ("plain", "carried"):  # A word with other senses keeps its other class.
-                    self._roles |= dict.fromkeys(terms, "clothing")
-            case ("nouns", "clothing"):
-                self._roles |= dict.fromkeys(terms, "clothing")
-                self._garments = dict.fromkeys(terms, Garment("clothing", "plain")) | self._garments
-            case ("garment-adjectives", category, phrase):
-                self._garment_traits |= dict.fromkeys(terms, Trait(phrase, category))
-            case ("impressions", scope):
-                for term in terms:
-                    self._scopes[term].add(scope)
-            case ("impression-forms", adjective):
-                self._impression_forms |= dict.fromkeys(terms, adjective)
-            case ("garment-words", mark):
-                self._marked[mark].update(terms)
 
     def _classify(self, spelling: str) -> Word:
         text = written = normalise(spelling)
         if "-" in text:
             text = self._unhyphenated("".join(text.split()) if "\n" in text else text)
         lemma = self._lemma(text)
-        stem = text if lemma in self._roles else self._stem(text)
+        stem = text if lemma in self._tables.roles else self._stem(text)
         compound = self._compound(text)
         quality = self._quality(stem, compound)
-        role, gender = self._roles.get(lemma), self._genders.get(lemma, "unknown")
+        role, gender = self._tables.roles.get(lemma), self._tables.genders.get(lemma, "unknown")
         if role is None:
             role, gender = ("adjective", gender) if quality else self._guess(text, is_lower=spelling.islower())
-        body = self._bodies.get(lemma)
+        body = self._tables.bodies.get(lemma)
         if role == "unknown" and self._names_a_face(text):
             role, body = "body", Body("face", "shared", stands_alone=True)
-        trait = self._traits.get(stem)
-        is_vague = lemma in self._marked["vague"]
+        trait = self._tables.traits.get(stem)
+        is_vague = lemma in self._tables.marked["vague"]
         impression = self._impression(text, quality, compound)
         is_adjectival = "-" in text or bool(_ADJECTIVE_ENDING.search(text))
         word = Word(
@@ -159,30 +115,30 @@ class Lexicon:
             quality=quality,
             looks_adjectival=role == "unknown"
             and (is_adjectival or bool(impression and impression.form == "adjective")),
-            plural=text in self._marked["plural"] or bool(_PLURAL_ENDING.search(text)) or text == "men",
-            uncountable=text in self._marked["uncountable"],
+            plural=text in self._tables.marked["plural"] or bool(_PLURAL_ENDING.search(text)) or text == "men",
+            uncountable=text in self._tables.marked["uncountable"],
             gender=gender,
             body=body,
             trait=trait,
             compound=compound,
-            category=self._categories.get(text),
+            category=self._tables.categories.get(text),
             is_a_detail=self._is_marked(text, "detail"),
-            is_a_material=text in self._marked["material"],
+            is_a_material=text in self._tables.marked["material"],
             is_vague=is_vague,
             is_a_picture=self._is_marked(text, "picture"),
-            is_a_place=text in self._marked["place"],
+            is_a_place=text in self._tables.marked["place"],
             is_worn=self._is_marked(text, "worn"),
-            is_only_a_trait=bool(trait or compound) and stem not in self._qualities,
+            is_only_a_trait=bool(trait or compound) and stem not in self._tables.qualities,
             garment=self._garment(text, role),
-            garment_trait=self._garment_traits.get(text) or self._clad_in(text),
-            describes_garments=text in self._marked["modifier"],
-            is_a_fabric=text in self._marked["fabric"],
-            is_cultural=text in self._marked["cultural"],
+            garment_trait=self._tables.garment_traits.get(text) or self._clad_in(text),
+            describes_garments=text in self._tables.marked["modifier"],
+            is_a_fabric=text in self._tables.marked["fabric"],
+            is_cultural=text in self._tables.marked["cultural"],
             impression=impression,
             capitalised=spelling[:1].isupper(),
             may_modify=quality is not None or role in ("unknown", "degree", "adverb"),
             next_in_a_term=self._next_in_a_term.get(text, ()),
-            ends_compounds=text in self._participles or f"-{text}" in self._qualities,
+            ends_compounds=text in self._tables.participles or f"-{text}" in self._tables.qualities,
             refers=(role in _REFERRING and text not in WORDS.it) or (role == "unknown" and spelling.istitle()),
         )
         word.triggers = self._triggers(word)
@@ -202,10 +158,10 @@ class Lexicon:
     def _garment(self, text: str, role: Role) -> Garment | None:
         if role == "body":
             return None
-        names = [text, text.removesuffix("s"), text.removesuffix("es")] if text not in self._roles else [text]
+        names = [text, text.removesuffix("s"), text.removesuffix("es")] if text not in self._tables.roles else [text]
         if role == "clothing":  # "Polo-shirt" is a shirt.
             names.append(self._lemma(text.rpartition("-")[2]))
-        return next((self._garments[name] for name in names if name in self._garments), None)
+        return next((self._tables.garments[name] for name in names if name in self._tables.garments), None)
 
     def _clad_in(self, text: str) -> Trait | None:
         """What someone "bikini-clad" or "hat-wearing" wears."""
@@ -221,36 +177,44 @@ class Lexicon:
         if compound and (judged := compound.modifier.impression):  # "Sweet-faced", but not "strong-jawed".
             is_of_parts = not judged.scopes.isdisjoint(("general", "parts"))
             return Impression(judged.adjective, frozenset({"people"})) if is_of_parts else None
-        if text in self._impression_forms:
-            adjective = self._impression_forms[text]
+        if text in self._tables.impression_forms:
+            adjective = self._tables.impression_forms[text]
             form: Literal["adverb", "noun"] = "adverb" if text.endswith("ly") else "noun"
-            return Impression(adjective, frozenset(self._scopes.get(adjective, {"general"})), form)
+            return Impression(adjective, frozenset(self._tables.scopes.get(adjective, {"general"})), form)
         first, _, last = text.rpartition("-")
-        if text not in self._scopes and first in self._scopes and last in WORDS.looking:
-            return Impression(first, frozenset(self._scopes[first]))  # "Tough-looking".
-        adjective = text if text in self._scopes else self._stem(text)
-        scopes = set(self._scopes.get(adjective, ()))
-        if "literal" in scopes or f"-{last}" in self._scopes:
+        if text not in self._tables.scopes and first in self._tables.scopes and last in WORDS.looking:
+            return Impression(first, frozenset(self._tables.scopes[first]))  # "Tough-looking".
+        adjective = text if text in self._tables.scopes else self._stem(text)
+        scopes = set(self._tables.scopes.get(adjective, ()))
+        if "literal" in scopes or f"-{last}" in self._tables.scopes:
             return Impression(text.replace(" ", "-"), frozenset(scopes)) if scopes - {"literal"} else None
         if quality == "impression":
             scopes.add("parts")
         return Impression(adjective.replace(" ", "-"), frozenset(scopes)) if scopes else None
 
     def _is_marked(self, text: str, mark: str) -> bool:
-        return not self._marked[mark].isdisjoint((text, text.removesuffix("s")))
+        return not self._tables.marked[mark].isdisjoint((text, text.removesuffix("s")))
 
     def _unhyphenated(self, text: str) -> str:
         """Writers disagree about hyphens, so "cheek-bones" and "pixie-cut" are looked up without."""
-        if text not in self._roles:
+        if text not in self._tables.roles:
             for variant in (text.replace("-", ""), text.replace("-", " ")):
-                if self._lemma(variant) in self._bodies:
+                if self._lemma(variant) in self._tables.bodies:
                     return variant
         return text
 
     def _lemma(self, text: str) -> str:
-        if text.endswith("s") and text not in self._roles:
+        if text.endswith("s") and text not in self._tables.roles:
             for singular in (text[:-1], text.removesuffix("es"), text.removesuffix("ies") + "y"):
-                if self._roles.get(singular) in ("body", "person", "animal", "clothing", "thing", "partitive", "verb"):
+                if self._tables.roles.get(singular) in (
+                    "body",
+                    "person",
+                    "animal",
+                    "clothing",
+                    "thing",
+                    "partitive",
+                    "verb",
+                ):
                     return singular
         return text
 
@@ -258,38 +222,43 @@ class Lexicon:
         """Comparatives and the like are in their stem's class: "redder", "palest", "greenish"."""
         for ending in ("er", "est", "ish"):
             stem = text.removesuffix(ending)
-            if stem != text and len(stem) > 2 and text not in self._qualities:
+            if stem != text and len(stem) > 2 and text not in self._tables.qualities:
                 undoubled = stem[:-1] if stem[-1] == stem[-2] else stem
                 for base in (undoubled, stem, f"{stem}e", re.sub("i$", "y", stem)):
-                    if base in self._qualities or base in self._traits:
+                    if base in self._tables.qualities or base in self._tables.traits:
                         return base
         return text
 
     def _compound(self, text: str) -> Compound | None:
         first, _, participle = text.rpartition("-")
-        if not first or participle not in self._participles or text in self.idioms or text in self._qualities:
+        if (
+            not first
+            or participle not in self._tables.participles
+            or text in self.idioms
+            or text in self._tables.qualities
+        ):
             return None
-        modifier, noun = self.word(first), self.word(self._participles[participle])
+        modifier, noun = self.word(first), self.word(self._tables.participles[participle])
         is_description = modifier.quality != "ignored" and modifier.role not in ("determiner", "degree", "adverb")
         return Compound(modifier, noun) if noun.body and is_description else None
 
     def _names_a_face(self, text: str) -> bool:
         """As "snub-nose" and "frog-face" do, but not "clock-face"."""
         first, _, last = text.rpartition("-")
-        is_a_description = self._qualities.get(first) == "physical" or self._roles.get(first) == "animal"
+        is_a_description = self._tables.qualities.get(first) == "physical" or self._tables.roles.get(first) == "animal"
         return is_a_description and last in WORDS.nickname_parts
 
     def _quality(self, text: str, compound: Compound | None) -> Quality | None:
-        if text in self._qualities:
-            return self._qualities[text]
-        if text in self._roles:
+        if text in self._tables.qualities:
+            return self._tables.qualities[text]
+        if text in self._tables.roles:
             return None
-        if compound or text in self._traits:
+        if compound or text in self._tables.traits:
             return "physical"
         last = text.rpartition("-")[2]
-        if text in self._genders or (last != text and (text in self.idioms or last in self._participles)):
+        if text in self._tables.genders or (last != text and (text in self.idioms or last in self._tables.participles)):
             return "ignored"
-        return self._qualities.get(f"-{last}" if last != text else text) or self._qualities.get(last)
+        return self._tables.qualities.get(f"-{last}" if last != text else text) or self._tables.qualities.get(last)
 
     def _guess(self, text: str, *, is_lower: bool) -> tuple[Role, Subject]:
         """The class of an unlisted word. With a capital, "Newman" and "Marian" are names and not nouns."""
@@ -297,12 +266,12 @@ class Lexicon:
             return "break", "unknown"
         if text.isdigit():
             return "determiner", "unknown"
-        if text.endswith("ly") and len(text) > 4 and (is_lower or text in self._impression_forms):
+        if text.endswith("ly") and len(text) > 4 and (is_lower or text in self._tables.impression_forms):
             return "adverb", "unknown"
         last = self._lemma(text.rpartition("-")[2])
-        role = self._roles.get(last)
+        role = self._tables.roles.get(last)
         if role in ("person", "animal", "clothing", "thing"):
-            return role, self._genders.get(last, "unknown") if is_lower else "unknown"
+            return role, self._tables.genders.get(last, "unknown") if is_lower else "unknown"
         for gender, ending in _PERSON_ENDINGS.items():
             if is_lower and ending.search(text):
                 return "person", gender

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from connote_core.types import Subject
-from connote_extractor.local.lexicon.vocabulary import Evidence, FunctionRole, Quality, Reach
+from connote_extractor.local.lexicon.vocabulary import WORDS, Evidence, FunctionRole, Quality, Reach
 
 NounRole = Literal["body", "person", "title", "name", "animal", "clothing", "thing", "partitive"]
 Role = FunctionRole | NounRole | Literal["adjective", "unknown", "genitive", "comma", "break"]
@@ -131,6 +131,11 @@ class Word:
     @property
     def may_be_a_cue(self) -> bool:
         return bool(self.triggers & ~(Trigger.PART | Trigger.TRAIT | Trigger.COLOUR))
+
+    @property
+    def names_a_side(self) -> bool:
+        """Like "front" and "side", which are listed as modifiers but often end a phrase as nouns."""
+        return self.text in WORDS.positions or self.text in WORDS.sides
 
     @property
     def is_a_presentation(self) -> bool:

@@ -8,17 +8,21 @@ from connote_extractor.local.coreference.wearers import attached_to, doer
 from connote_extractor.local.lexicon import WORDS, Garment, Trigger
 from connote_extractor.local.patterns.pattern import Candidate, Parse, PatternTable
 from connote_extractor.local.patterns.phrases import fill, garment_modifiers, noun_phrase, phrase_start
-from connote_extractor.local.syntax.chunks import BEINGS, JOINERS, NOUNS, VERB_GROUP, Chunk, Chunks
+from connote_extractor.local.syntax.chunks import BEINGS, JOINERS, Chunk
+from connote_extractor.local.syntax.garment_context import (
+    belongs_to_a_thing,
+    is_a_detail,
+    is_denied,
+    is_put_away,
+    previous_item,
+    starts_a_clause,
+)
 from connote_extractor.local.syntax.tokens import Token
 
 PATTERNS = PatternTable()
 
-_SEPARATORS = JOINERS | {"adverb", "not"}
-_BEFORE_A_PAIRING = _SEPARATORS | {"relative", "be"}
-_BEFORE_A_VERB = VERB_GROUP | {"be"}
-_END_THE_DETAILS = frozenset({"clothing", "verb", "have", "be"})
-_LONGEST_VERB_GROUP = 6
 _ANY_GARMENT = ""
+"""The key in `Parse.wearers` of whoever last wore anything."""
 
 
 @PATTERNS.add(
@@ -34,7 +38,7 @@ _ANY_GARMENT = ""
 )
 def possessed_garment(parse: Parse, index: int) -> Iterator[Candidate]:
     chunks, chunk = parse.chunks, parse.chunks[index]
-    if not chunk.possessors or chunk.names_its_kind or _is_put_away(chunks, index):
+    if not chunk.possessors or chunk.names_its_kind or is_put_away(chunks, index):
         return
     if _garment(chunk).evidence == "rare" and chunk.text not in WORDS.jewellery:
         return
@@ -84,8 +88,8 @@ def garment_mentioned_again(parse: Parse, index: int) -> Iterator[Candidate]:
 def listed_garment(parse: Parse, index: int) -> Iterator[Candidate]:
     """A garment that follows something else that a person wears or has."""
     chunks = parse.chunks
-    place = _previous_item(chunks, index)
-    if place is None or _starts_a_clause(chunks, index):
+    place = previous_item(chunks, index)
+    if place is None or starts_a_clause(chunks, index):
         return
     if chunks[index - 1].role == "with" and chunks[index].text in WORDS.trimmings:
         return
@@ -97,8 +101,8 @@ def listed_garment(parse: Parse, index: int) -> Iterator[Candidate]:
     if earlier:
         words = {chunk.text for chunk in chunks[place + 1 : index]}
         goes_on_denying = earlier.negated and ("or" in words or chunks.at(index + 1).text == "or")
-        is_denied = goes_on_denying or "not" in words or not words.isdisjoint(WORDS.denials)
-        yield from _cue(parse, index, Ownership(earlier.owner, "close", is_denied))
+        negated = goes_on_denying or "not" in words or not words.isdisjoint(WORDS.denials)
+        yield from _cue(parse, index, Ownership(earlier.owner, "close", negated))
 
 
 @PATTERNS.add(
@@ -123,9 +127,9 @@ def worn_garment(parse: Parse, index: int) -> Iterator[Candidate]:
     verb = chunks.verb_of_wearing(chunks.list_start(index))
     if verb is not None and chunks.at(verb - 1).garment and _garment(chunks[index]).evidence == "rare":
         return  # The chains of "a dress adorned with chains" are the dress's.
-    if verb is not None and not _starts_a_clause(chunks, index):
-        is_denied = _is_denied(chunks, verb) or chunks[verb + 1].text == "neither"
-        yield from _cue(parse, index, _owned_by(doer(chunks, verb, parse.references), is_denied))
+    if verb is not None and not starts_a_clause(chunks, index):
+        negated = is_denied(chunks, verb) or chunks[verb + 1].text == "neither"
+        yield from _cue(parse, index, _owned_by(doer(chunks, verb, parse.references), negated))
 
 
 @PATTERNS.add(
@@ -150,7 +154,7 @@ def garment_after_in(parse: Parse, index: int) -> Iterator[Candidate]:
         return
     if evidence != "ambiguous" or follows_a_person or chunk.modifiers or chunk.head.word.plural:
         wearer = attached_to(chunks, index - 1, parse.references)
-        yield from _cue(parse, index, _owned_by(wearer, _is_denied(chunks, index - 1)))
+        yield from _cue(parse, index, _owned_by(wearer, is_denied(chunks, index - 1)))
 
 
 @PATTERNS.add(
@@ -169,17 +173,17 @@ def garment_after_with(parse: Parse, index: int) -> Iterator[Candidate]:
     chunks, evidence = parse.chunks, _garment(parse.chunks[index]).evidence
     place = chunks.list_start(index) - 1
     link = chunks.at(place)
-    if link.role not in ("with", "have") or link.text in WORDS.wearing or _starts_a_clause(chunks, index):
+    if link.role not in ("with", "have") or link.text in WORDS.wearing or starts_a_clause(chunks, index):
         return
     if evidence == "rare" or (evidence == "generic" and chunks[index].head.word.role != "clothing"):
         return
     if link.role == "have":
         owner = doer(chunks, place, parse.references)
-    elif _belongs_to_a_thing(chunks, index, place):
+    elif belongs_to_a_thing(chunks, index, place):
         return
     else:
         owner = attached_to(chunks, place, parse.references)
-    yield from _cue(parse, index, _owned_by(owner, link.text in WORDS.denials or _is_denied(chunks, place)))
+    yield from _cue(parse, index, _owned_by(owner, link.text in WORDS.denials or is_denied(chunks, place)))
 
 
 @PATTERNS.add(
@@ -198,7 +202,7 @@ def carried_accessory(parse: Parse, index: int) -> Iterator[Candidate]:
         verb = chunks.list_start(index) - 1
         verb -= chunks.at(verb).text in WORDS.particles
         if chunks.at(verb).text in WORDS.carrying:
-            yield from _cue(parse, index, _owned_by(doer(chunks, verb, parse.references), _is_denied(chunks, verb)))
+            yield from _cue(parse, index, _owned_by(doer(chunks, verb, parse.references), is_denied(chunks, verb)))
 
 
 @PATTERNS.add(
@@ -228,12 +232,31 @@ def garment_on_the_body(parse: Parse, index: int) -> Iterator[Candidate]:
 @PATTERNS.add(
     Trigger.GARMENT,
     {
+        "A gray jacket and black pants complete his outfit.": ["a gray jacket"],
+        "A red hat completes the display.": [],
+    },
+    tier=7,
+)
+def garment_completing_an_outfit(parse: Parse, index: int) -> Iterator[Candidate]:
+    chunks = parse.chunks
+    for place, chunk in chunks.after(index):
+        if chunk.text in WORDS.completing:
+            whole = chunks.at(place + 1)
+            if whole.possessors and (whole.garment or whole.text in WORDS.manners):
+                yield from _cue(parse, index, _owned_by(parse.references.of(whole.possessors[-1])))
+        if not (chunk.garment or chunk.role in JOINERS):
+            return
+
+
+@PATTERNS.add(
+    Trigger.GARMENT,
+    {
         "He wears a shirt with a logo on it and blue jeans.": ["blue jeans"],
         "She wears a tie with diagonal stripes in red, and a skirt.": ["a skirt"],
         "woman, red dress, smiling": ["a red dress"],
         "A woman in a coat sells hats and scarves.": [],
     },
-    tier=7,
+    tier=8,
 )
 def garment_later_in_a_list(parse: Parse, index: int) -> Iterator[Candidate]:
     """A garment that is parted from the last one by that one's details, or is a keyword after a person."""
@@ -244,13 +267,13 @@ def garment_later_in_a_list(parse: Parse, index: int) -> Iterator[Candidate]:
         return
     for place, chunk in chunks.before(index):
         if place in parse.worn:
-            if not _starts_a_clause(chunks, index):
+            if not starts_a_clause(chunks, index):
                 yield from _cue(parse, index, parse.worn[place]._replace(negated=False))
             return
         is_a_keyword = place == index - 2 and chunks[index - 1].role == "comma" and not chunks[index].determiner
         if chunk.role == "person" and is_a_keyword and chunks.at(place - 1).role == "break":
             yield from _cue(parse, index, _owned_by(parse.references.of(chunk)))
-        if not _is_a_detail(chunks, place):
+        if not is_a_detail(chunks, place):
             return
 
 
@@ -277,7 +300,7 @@ def colour_as_clothing(parse: Parse, index: int) -> Iterator[Candidate]:
     if not _name_a_colour(tokens):
         return
     if chunks.at(index - 1).role != "with" and (verb := chunks.verb_of_wearing(index)) is not None:
-        ownership = _owned_by(doer(chunks, verb, parse.references), _is_denied(chunks, verb))
+        ownership = _owned_by(doer(chunks, verb, parse.references), is_denied(chunks, verb))
     else:
         ownership = _owned_by(parse.references.of(chunks[index - 2]) if follows_a_person else None)
     if ownership:
@@ -337,70 +360,6 @@ def _garment(chunk: Chunk) -> Garment:
 
 def _owned_by(owner: Referent | None, negated: bool = False) -> Ownership | None:
     return Ownership(owner, "close", negated) if owner and owner.kind == "person" else None
-
-
-def _is_denied(chunks: Chunks, verb: int) -> bool:
-    for place in range(verb - 1, max(-1, verb - _LONGEST_VERB_GROUP), -1):
-        if chunks[place].role == "not" or chunks[place].text == "without":
-            return True
-        if chunks[place].role not in _BEFORE_A_VERB:
-            break
-    return False
-
-
-def _previous_item(chunks: Chunks, index: int) -> int | None:
-    """The chunk that a comma, "and", "over", "paired with" or "including" joins this one to."""
-    link, before = chunks.at(index - 1), chunks.at(index - 2)
-    if link.garment or link.role in _SEPARATORS:  # Writers leave commas out.
-        place = index - 1
-    elif link.text in WORDS.consisting or (before.garment and (link.text in WORDS.layering or link.role == "be")):
-        place = index - 2
-    elif (
-        (link.text in WORDS.pairing_links and before.text in WORDS.pairing)
-        or (link.text == "of" and before.text in WORDS.consisting)
-        or (link.text == "as" and before.text == "such")
-    ):
-        place = index - 3
-    else:
-        return None
-    place = chunks.skip(place, _BEFORE_A_PAIRING, -1)
-    place -= chunks.at(place).text == "on"  # "With a hat on and a scarf."
-    return place if place >= 0 else None
-
-
-def _starts_a_clause(chunks: Chunks, index: int) -> bool:
-    """In "he wears a hat and a coat hangs there", the list has ended, since its clause already has a verb."""
-    after = chunks.at(index + 1)
-    if chunks.at(index - 1).role not in JOINERS or not after.is_finite_verb or after.text.endswith("ed"):
-        return False
-    verbs = (at for at, chunk in chunks.before(index) if chunk.role in ("be", "have", "verb") and chunk.is_finite_verb)
-    return any(chunks.at(verb - 1).role != "relative" for verb in verbs)
-
-
-def _is_put_away(chunks: Chunks, index: int) -> bool:
-    """As in "her coat hangs on a hook"."""
-    place = chunks.skip(index + 1, frozenset({"be", "verb", "unknown"}))
-    return place > index + 1 and chunks.at(place).role == "preposition" and chunks.at(place + 1).text in WORDS.storage
-
-
-def _belongs_to_a_thing(chunks: Chunks, index: int, link: int) -> bool:
-    """A "bottle with a cap" has the cap, but someone "on a bench with a hat" or "with a hat on" has the hat."""
-    holder, before = chunks.at(link - 1), chunks.at(link - 2)
-    if holder.text.removesuffix("s") in WORDS.storage or holder.text in WORDS.filled:
-        return True
-    is_put_on = chunks.at(index + 1).text == "on" and chunks.at(index + 2).role not in NOUNS | {"pronoun"}
-    is_a_setting = before.role == "preposition" and before.text != "of"
-    return holder.role == "thing" and not (_garment(chunks[index]).evidence == "carried" or is_put_on or is_a_setting)
-
-
-def _is_a_detail(chunks: Chunks, index: int) -> bool:
-    """Whether the chunk can go on describing a garment, as a person, a verb or an unworn garment cannot."""
-    chunk = chunks[index]
-    if chunk.role == "unknown":
-        return not chunk.text.endswith(("s", "ing")) or chunk.head.word.is_a_fabric
-    if chunk.is_unlisted:  # In "a woman in a coat sells hats", it is the verb.
-        return chunks.at(index - 1).garment is None
-    return chunk.role not in BEINGS and (chunk.role not in _END_THE_DETAILS or chunk.text.endswith("ed"))
 
 
 def _is_surely_worn(chunk: Chunk) -> bool:

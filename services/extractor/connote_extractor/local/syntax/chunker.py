@@ -264,7 +264,7 @@ class _Chunker:
 
     def _ends_a_place(self, joiner: int) -> bool:
         """In "a logo on the front and green pants", the pants are not "front and green"."""
-        return self._words[joiner - 1].text in WORDS.positions and garment_head(self._tokens, joiner + 1) is not None
+        return self._words[joiner - 1].names_a_side and garment_head(self._tokens, joiner + 1) is not None
 
     def _noun_phrase(self, determiner: Token | None, modifiers: list[Token], possessors: Sequence[Chunk]) -> Chunk:
         """Read a run of nouns, of which the last is the head: "hair dryer", "baby elephant", "Mrs. Fox"."""

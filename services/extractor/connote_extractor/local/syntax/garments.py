@@ -83,7 +83,7 @@ def _opens_a_modifier(tokens: TokensInContext, index: int) -> bool:
 
 def _may_be_joined(word: Word) -> bool:
     """Not in "a logo on the front and green pants" or "a top with stripes and blue jeans"."""
-    return _is_an_adjective(word) and word.text not in WORDS.positions and not (word.is_a_fabric and word.plural)
+    return _is_an_adjective(word) and not word.names_a_side and not (word.is_a_fabric and word.plural)
 
 
 def _is_an_adjective(word: Word) -> bool:
