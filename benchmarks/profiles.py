@@ -5,19 +5,17 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from itertools import cycle
 from pathlib import Path
 
 from benchmarks.common import captions, machine
 from benchmarks.load import Load, closed_loop, encoded
-from benchmarks.servers import NO_CACHE, deployment
+from benchmarks.releases import RELEASE, ROOT, checkout, importing_from
+from benchmarks.servers import deployment
 
-_RELEASE = "2770254"
 _CLIENTS = 64
-_ROOT = Path(__file__).parent.parent
 # A process of its own, so that it can import either checkout.
 _LIBRARY = """
 import sys, time, connote
@@ -26,23 +24,6 @@ list(connote.profile_many(texts[:100]))
 started = time.perf_counter()
 print(sum(1 for _ in connote.profile_many(texts)) / (time.perf_counter() - started))
 """
-
-
-@contextmanager
-def _checkout(commit: str) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["git", "worktree", "add", "--quiet", "--detach", folder, commit], cwd=_ROOT, check=True)
-        try:
-            yield Path(folder)
-        finally:
-            subprocess.run(["git", "worktree", "remove", "--force", folder], cwd=_ROOT, check=True)
-
-
-def _importing_from(checkout: Path) -> dict[str, str]:
-    packages = [*checkout.glob("*/connote*/__init__.py"), *checkout.glob("services/*/connote*/__init__.py")]
-    if not packages:
-        sys.exit(f"{checkout} is not a checkout of Connote")
-    return {**NO_CACHE, "PYTHONPATH": os.pathsep.join({str(path.parent.parent.resolve()) for path in packages})}
 
 
 def _library(versions: Mapping[str, Mapping[str, str]], texts: Sequence[str], rounds: int) -> None:
@@ -77,7 +58,7 @@ def _served(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--release", type=Path, help=f"a checkout to compare with; by default, one of {_RELEASE}")
+    parser.add_argument("--release", type=Path, help=f"a checkout to compare with; by default, one of {RELEASE}")
     parser.add_argument("--descriptions", type=Path, help="a text file, one a line, in place of made-up captions")
     parser.add_argument("--forms", nargs="+", default=["library", "all", "gateway"])
     parser.add_argument("--rounds", type=int, default=5)
@@ -86,8 +67,8 @@ def main() -> None:
     texts = asked.descriptions.read_text(encoding="utf-8").splitlines() if asked.descriptions else captions(4_000)
     print(machine())
     with ExitStack() as stack:
-        release = asked.release or stack.enter_context(_checkout(_RELEASE))
-        versions = {"release": _importing_from(release), "this tree": _importing_from(_ROOT)}
+        release = asked.release or stack.enter_context(checkout(RELEASE))
+        versions = {"release": importing_from(release), "this tree": importing_from(ROOT)}
         for form in asked.forms:
             if form == "library":
                 _library(versions, texts, asked.rounds)
