@@ -76,9 +76,8 @@ def main() -> None:
             runs = {"release": (profile, old), **{f"--workers {n}": ([*profile, "--workers", n], new) for n in (1, 2)}}
             was, one, two = fastest(runs, folder, asked.rounds).values()
             assert one.digest == two.digest
-            print(
-                f"profile is {was.seconds / two.seconds:.2f}x as fast as the release; two workers {one.seconds / two.seconds:.2f}x as one"
-            )
+            print(f"profile is {was.seconds / two.seconds:.2f}x as fast as the release's")
+            print(f"two workers are {one.seconds / two.seconds:.2f}x as fast as one")
         if "report" in asked.parts:
             runs = {
                 name: (["report", name, "--gender-field", "gender"], new) for name in ("10000.jsonl", "100000.jsonl")
