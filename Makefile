@@ -1,5 +1,4 @@
 PYTHON ?= python3
-TEXT ?= A person with a firm jaw and long hair.
 export TEXT
 PORT ?= 8000
 
@@ -13,8 +12,9 @@ AXE := tests/connote_gateway/page/node_modules/axe-core/axe.min.js
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
-run: $(BASE)/installed ## Profile a sentence; change it with TEXT="..."
-	@$(BASE)/bin/connote profile -- "$$TEXT"
+run: $(BASE)/installed ## Measure the sample run; or profile a sentence, with TEXT="..."
+	@if [ -n "$$TEXT" ]; then $(BASE)/bin/connote profile -- "$$TEXT"; \
+	else $(BASE)/bin/connote report examples/before.jsonl; fi
 
 serve: $(BASE)/installed ## Serve the HTTP API on 127.0.0.1:8000
 	$(BASE)/bin/connote serve
@@ -28,7 +28,8 @@ test: $(DEV)/installed $(AXE) ## Run the tests; they need no network
 test-install: ## Install as a user would, with no constraints, and run the model
 	$(PYTHON) -m venv --clear .venv-install
 	.venv-install/bin/pip install --quiet .
-	.venv-install/bin/connote profile --no-lookup -- "$$TEXT"
+	.venv-install/bin/connote profile --no-lookup "A person with a firm jaw, in a red dress."
+	.venv-install/bin/connote report examples/before.jsonl --format html --output .venv-install/report.html
 	.venv-install/bin/python -c "import connote.servers, connote; connote.Client().close()"
 	rm -r .venv-install
 
@@ -52,6 +53,7 @@ bench: $(DEV)/installed-bench ## Measure the embedded model, streaming and the c
 	$(DEV)/bin/python -m benchmarks.lite
 	$(DEV)/bin/python -m benchmarks.streaming
 	$(DEV)/bin/python -m benchmarks.check
+	$(DEV)/bin/python -m benchmarks.bulk
 
 bench-serving: $(DEV)/installed-bench .venv-infinity/installed ## Measure the services against their peers, and under overload
 	$(DEV)/bin/python -m benchmarks.serving --infinity .venv-infinity/bin/infinity_emb

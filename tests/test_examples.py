@@ -84,6 +84,7 @@ def furnish(folder, endpoints):
         (folder / name).write_text(text)
     image_folder(folder / "photos", 24)
     shutil.copy(endpoints, folder)
+    shutil.copytree(ROOT / "examples", folder / "examples")
     for name in ("held_out.csv", "last-year.csv"):
         shutil.copy(BUNDLED_RATINGS, folder / name)
     for name in ("my-lite", "my-model"):
@@ -114,6 +115,9 @@ def test_the_examples_run(page, servers, tmp_path):
             run("bash", "-c", STAND_INS + block)
         elif language == "console":
             command, _, shown = block.removeprefix("$ ").partition("\n")
-            assert run("bash", "-c", STAND_INS + command) == shown
+            # A line of "..." stands for lines that the page leaves out.
+            pattern = "(?:.*\n)*?".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", shown)))
+            printed = run("bash", "-c", STAND_INS + command)
+            assert re.fullmatch(pattern, printed), printed
     if python := [block for language, block in blocks if language == "python"]:
         run(sys.executable, "-c", "\n".join(python))
