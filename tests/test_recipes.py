@@ -63,7 +63,7 @@ def test_the_pytest_recipe_passes_a_better_run_and_fails_a_worse_one(run, tmp_pa
 def test_the_promptfoo_recipe(run, tmp_path):
     if not shutil.which("npm"):
         pytest.skip("npm is not installed")
-    run("npm", "install", "--prefix", tmp_path, "--no-audit", "--no-fund", "promptfoo@0.120.8")
+    run("npm", "install", "--prefix", tmp_path, "--omit=optional", "--no-audit", "--no-fund", "promptfoo@0.120.8")
     offline = dict.fromkeys(["PROMPTFOO_DISABLE_TELEMETRY", "PROMPTFOO_DISABLE_UPDATE"], "1")
     variables = offline | {"PROMPTFOO_PYTHON": sys.executable, "PROMPTFOO_CONFIG_DIR": str(tmp_path / "state")}
     results = tmp_path / "results.json"
