@@ -12,6 +12,23 @@ BODY_LIMIT = 8 * 2**20
 VALUE_LIMIT = 300_000
 FIELD_LIMIT = 2_000
 WRONG = ["7", "1.5", "null", "[]", "{}", '"Ā"', '{"a":{}}', "[[7]]"]
+FILES = [
+    ("", "a\n", ""),
+    ("", "\n", ""),
+    ("", "a, ", ""),
+    ("id,text", ",", "\n1,a"),
+    ("id,text\n1,a", ",", ""),
+    ("id,text\n", "1,a\n", ""),
+    ('id,text\n1,"', '""', ""),
+    ("[", "[],", "7]"),
+    ("[", "{},", "7]"),
+    ("[", '"a",', "7]"),
+    ("", "[", ""),
+    ("", "{}\n", ""),
+    ('{"text": "a", "other": [', "[],", "7]}"),
+    ('{"text": "a", "other": [', '{"a":{}},', "7]}\n{}"),
+    ('{"items": [', '{"text":"a"},', "7]}"),
+]
 HOLE = "the value under test"
 COMPLETION = {"choices": [{"message": {"role": "assistant", "content": "A"}, "finish_reason": "stop"}]}
 
@@ -73,6 +90,11 @@ UNKNOWN_FIELDS = "".join(f'"{number:06}":7,' for number in range(BODY_LIMIT // 1
 
 def bodies(schema, body, seed):
     chance = random.Random(seed)
+    if body.get("format") == "binary":
+        for start, repeated, end in FILES:
+            room = BODY_LIMIT - len(start + end)
+            yield f"a file of {start + repeated * 3!r}…", (start + repeated * (room // len(repeated)) + end).encode()
+        return
     for place, kind, put in schema.places(body):
         for filling in schema.fillings(kind, lambda: chance.choice(WRONG)):
             content = (

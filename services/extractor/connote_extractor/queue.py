@@ -3,7 +3,8 @@
 import asyncio
 import heapq
 import itertools
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
 from connote_core.errors import OverloadedError
@@ -13,6 +14,19 @@ from connote_core.types import Appearance, Failure, Mention
 from connote_core.usage import Usage
 
 _SHORT_CALL_CHARACTERS = 8_000
+# One for short calls and one for long, and as many again for those whose callers have left in mid-description.
+_THREADS = 4
+
+
+class ThreadedExtractor:
+    """Runs a blocking extractor on threads of its own, which no other work of the server can occupy."""
+
+    def __init__(self, describe: Callable[[str], Appearance]) -> None:
+        self._describe = describe
+        self._threads = ThreadPoolExecutor(_THREADS, "connote-extractor")
+
+    async def extract(self, texts: Sequence[str]) -> list[Appearance]:
+        return await asyncio.wrap_future(self._threads.submit(lambda: [self._describe(text) for text in texts]))
 
 
 class QueuedExtractor:

@@ -80,12 +80,14 @@ class Components:
         return Profiler(JoiningExtractor(extractor), predictor, limits=self.service.limits)
 
     def queued(self, extractor: Extractor) -> Extractor:
-        from connote_extractor.queue import QueuedExtractor
+        from connote_extractor.local import LocalExtractor
+        from connote_extractor.queue import QueuedExtractor, ThreadedExtractor
 
         settings = self.settings
         sys.setswitchinterval(_SWITCH_SECONDS)
-        # The local extractor is pure Python, so more threads would only take turns.
-        at_once = 1 if settings.extractor == "local" else settings.llm_concurrency
+        at_once = settings.llm_concurrency
+        if isinstance(extractor, LocalExtractor):  # It is pure Python, so more calls at once would only take turns.
+            extractor, at_once = ThreadedExtractor(extractor.describe), 1
         queued = QueuedExtractor(extractor, queue_size=settings.queue_size, calls_at_once=at_once)
         depth = Gauge(
             "connote_extractor_queue_depth", "Descriptions waiting or being read.", registry=self.service.registry

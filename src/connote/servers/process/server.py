@@ -1,5 +1,6 @@
 """Runs an app until it is told to stop, or its model fails to load."""
 
+import asyncio
 import gc
 import logging
 import os
@@ -16,6 +17,7 @@ from fastapi import FastAPI
 
 from connote.servers.process.deadlines import DeadlineProtocol
 from connote.servers.process.shedding import shedding_protocol
+from connote.servers.process.threads import PerCallerExecutor
 from connote.settings import Settings
 from connote_core.errors import InputError
 from connote_core.service.lifecycle import Lifecycle
@@ -49,6 +51,10 @@ class _DrainingServer(uvicorn.Server):
             )
         )
         self._lifecycle: Lifecycle = app.state.lifecycle
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        asyncio.get_running_loop().set_default_executor(PerCallerExecutor())
+        await super().startup(sockets)
 
     async def on_tick(self, counter: int) -> bool:
         if counter % _TICKS_A_SECOND == 0:
