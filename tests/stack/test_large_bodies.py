@@ -10,6 +10,7 @@ from tests.support.watching import staying_healthy
 
 BODY_LIMIT = 8 * 2**20
 VALUE_LIMIT = 300_000
+SEPARATOR_LIMIT = 500_000
 FIELD_LIMIT = 2_000
 WRONG = ["7", "1.5", "null", "[]", "{}", '"Ā"', '{"a":{}}', "[[7]]"]
 FILES = [
@@ -92,8 +93,10 @@ def bodies(schema, body, seed):
     chance = random.Random(seed)
     if body.get("format") == "binary":
         for start, repeated, end in FILES:
-            room = BODY_LIMIT - len(start + end)
-            yield f"a file of {start + repeated * 3!r}…", (start + repeated * (room // len(repeated)) + end).encode()
+            fitting = (BODY_LIMIT - len(start + end)) // len(repeated)
+            separators = sum(map(repeated.count, "\n,[{"))
+            for count in {fitting, min(fitting, (SEPARATOR_LIMIT - 100) // separators) if separators else fitting}:
+                yield f"a file of {start + repeated * 3!r}… ({count:,})", (start + repeated * count + end).encode()
         return
     for place, kind, put in schema.places(body):
         for filling in schema.fillings(kind, lambda: chance.choice(WRONG)):

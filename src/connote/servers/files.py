@@ -17,6 +17,7 @@ from connote_core.service.replies import unless_caller_leaves
 from connote_core.types import Failure, Limits, Record
 
 _MARKUP_SUFFIXES = {".htm", ".html", ".xml", ".svg", ".jsx", ".tsx", ".vue", ".svelte"}
+_MOST_SEPARATORS = 500_000
 _MOST_FIELDS = 200
 _MOST_WARNINGS = 20
 _LONGEST_LABEL = 2_000
@@ -87,6 +88,7 @@ def add_files_route(app: FastAPI, limits: Limits) -> None:
 
 def _contents(content: bytes, name: str, options: ReadOptions, limits: Limits) -> FileContents:
     _refuse_other_formats(content, PurePath(name).suffix.lower())
+    _refuse_too_many_parts(content)
     warnings: list[str] = []
     reader = RecordReader(content, name, options, warnings.append)
     columns, needs_field = reader.columns, False
@@ -115,6 +117,15 @@ def _refuse_other_formats(content: bytes, suffix: str) -> None:
     # It is compressed, so the limit on the body would not bound the memory that it takes.
     if FORMAT_BY_SUFFIX.get(suffix) is InputFormat.PARQUET or content.startswith(b"PAR1"):
         raise InputError("the file is Parquet, which only the commands read; use connote report, or save it as CSV")
+
+
+def _refuse_too_many_parts(content: bytes) -> None:
+    """Each line, cell or JSON value takes many times its size once it is read."""
+    if sum(map(content.count, b"\n\r,;\t|[{")) - content.count(b"\r\n") > _MOST_SEPARATORS:
+        detail = (
+            f"the file has over {_MOST_SEPARATORS:,} lines, cells and values; drop some columns, or use connote report"
+        )
+        raise RefusalError(wire.CONTENT_TOO_LARGE, wire.BODY_TOO_LARGE, detail)
 
 
 def _within_limits(reader: RecordReader, limits: Limits) -> list[FileDescription]:
