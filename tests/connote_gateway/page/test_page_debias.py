@@ -287,5 +287,5 @@ def test_with_no_endpoints_it_shows_a_sample_file_and_what_is_stored(page, serve
         expect(tab.locator("#jobs")).to_contain_text("kept@1 Improved")
         tab.locator("#prompts").get_by_role("link", name="kept@1 Live Improved").click()
         expect(tab.get_by_role("heading", name="The prompt, stored as kept@1")).to_be_visible()
-        expect(tab.locator("#debias-form")).to_be_hidden()
+        expect(button(tab, re.compile("Start the job|Run again"))).to_have_count(0)
         assert violations(tab) == []

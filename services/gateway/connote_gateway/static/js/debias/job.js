@@ -47,16 +47,8 @@ export async function refreshDetail(jobs, signal) {
     else showEnding(record);
   } catch (problem) {
     if (![404, 422].includes(problem.status)) throw problem;
-    if (detail === shown)
-      showOutcome(
-        [
-          alarm(
-            `There is no such ${detail.isPrompt ? "prompt" : "job"}`,
-            "Check the address, and your API key if you use one.",
-          ),
-        ],
-        [],
-      );
+    const title = `There is no such ${detail.isPrompt ? "prompt" : "job"}`;
+    if (detail === shown) showOutcome([alarm(title, "Check the address, and your API key if you use one.")], []);
   }
   detail.hasEnded = true;
 }
@@ -85,29 +77,23 @@ function specOf({ id, target, settings, result }) {
 function showSettings(spec, imageCount) {
   const shorter = { ...spec, images: spec.images && { ...spec.images, uploads: null } };
   const wasOpen = byId("job-settings").firstChild?.open;
-  redraw(
-    byId("job-settings"),
-    shorter,
-    () => Object.assign(settingsPanel(shorter, imageCount), { open: wasOpen }),
-    heading,
-  );
+  const build = () => Object.assign(settingsPanel(shorter, imageCount), { open: wasOpen });
+  redraw(byId("job-settings"), shorter, build, heading);
 }
 
 function showEnding(job) {
   showProgress(job);
   const again = runAgainButtons(job);
-  if (job.status === "failed")
+  if (job.status === "failed") {
     return showOutcome([alarm("The job failed", sentence(plainWords(job.error.detail)))], [], again);
+  }
   if (job.status === "cancelled") {
     announce("The job was cancelled.");
     return showOutcome([notice("", "The job was cancelled", "No prompt was stored.")], [], again);
   }
   announce(`The job has finished. ${VERDICTS[job.result.verdict]}.`);
-  showOutcome(
-    [],
-    runResult(job.result, job.prompt, job.prompt && releaseOf(job.prompt), started.get(job.id)?.pictures),
-    again,
-  );
+  const release = job.prompt && releaseOf(job.prompt);
+  showOutcome([], runResult(job.result, job.prompt, release, started.get(job.id)?.pictures), again);
 }
 
 function showPrompt(stored) {
@@ -126,10 +112,13 @@ function showOutcome(notices, result, again = []) {
 }
 
 function runAgainButtons(job) {
+  const sent = started.get(job.id);
+  const request = { ...(sent?.body ?? specOf(job)), name: job.name };
+  const lacksImages = request.images ? !request.images.set && !request.images.uploads?.length : job.settings?.images;
+  // The form is the only way to upload images, and it cannot describe a job that only measures a prompt.
+  if (byId("debias-form").hidden || (lacksImages && request.prompt != null)) return [];
   const run = (fresh) => {
-    const sent = started.get(job.id);
-    const body = { ...(sent?.body ?? specOf(job)), name: job.name, fresh };
-    const lacksImages = body.images ? !body.images.set && !body.images.uploads?.length : job.settings?.images;
+    const body = { ...request, fresh };
     if (lacksImages) return propose(body, "The server keeps no uploads. Choose the images again, then start the job.");
     if (!sent && !job.result) return propose(body, "Check the sizes and limits, then start the job.");
     startJob(body, sent?.pictures, byId("again-notice"));

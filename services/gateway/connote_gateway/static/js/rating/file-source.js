@@ -58,7 +58,7 @@ async function read(original, choices) {
       const retry = () => (pending = read(original, choices));
       return byId("file-notice").replaceChildren(problemNotice(problem, retry, `“${original.name}” was not read.`));
     }
-    const advice = problem.status === 413 ? TOO_LARGE : "";
+    const advice = problem.status === 413 && !problem.message.includes("connote") ? TOO_LARGE : "";
     return refuseFile(`“${original.name}” cannot be used`, `${inPageWords(problem.message)} ${advice}`);
   }
   show();
