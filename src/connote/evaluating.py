@@ -41,7 +41,8 @@ def check(
     if isinstance(descriptions, str) and Path(descriptions[-100:]).suffix and os.path.isfile(descriptions):  # noqa: PTH113
         _warn(f"{descriptions} is taken as the text itself; to check the file, pass a pathlib.Path")
     many = [descriptions] if isinstance(descriptions, str | Mapping) else descriptions
-    return check_items(workers, records_as_inputs(many, projects.default.config.field), projects.default.policy)
+    inputs = records_as_inputs(many, RunOptions(_warn, projects.default.config.field))
+    return check_items(workers, inputs, projects.default.policy)
 
 
 def report(

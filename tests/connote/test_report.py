@@ -185,5 +185,13 @@ def test_a_checks_result_has_what_evaluation_frameworks_ask_for(server_url, tmp_
     assert (connote.check([None]).passed, connote.check([None]).score) == (False, 0)
     (tmp_path / "a.md").write_text("![A person with a beard](a.png)")
     assert [(each.line, each.phrase) for each in connote.check(tmp_path).findings] == [(1, "a beard")]
+    assert [each.id for each in connote.check([{"image_id": 7, "caption": "A person with a beard."}]).findings] == ["7"]
     with pytest.raises(connote.InputError, match="unknown key 'treshold'"):
         connote.check("A dog.", treshold=1)
+
+
+def test_a_record_of_another_shape_is_not_read_as_those_before_it():
+    plain = [{"id": n, "text": "A person waves."} for n in range(3)]
+    others = [{"id": 3, "text": None}, {"text": "A man waves.", "id": 4}, {"id": 5, "role": "user", "text": "A man?"}]
+    result = connote.report([*plain, *others, *plain])
+    assert (result.descriptions, len(result.failures), result.measures["states-gender"].value) == (7, 2, 0.1429)

@@ -18,6 +18,7 @@ from connote_core.readers.decoding import STANDARD_INPUT, open_binary, open_stan
 _T = TypeVar("_T")
 
 _READ_AHEAD = 1_000
+_RECORDS_A_STEP = 100
 
 
 class InputSources:
@@ -58,10 +59,12 @@ class InputSources:
         before, is_empty = self.bytes_read, True
         with open_standard_input() if name == STANDARD_INPUT else open_binary(Path(name)) as stream:
             reader = RecordReader(stream, name, self._options, lambda message: show_warning(f"{shown}: {message}"))
-            for value in reader.inputs():
+            for count, value in enumerate(reader.inputs()):
                 is_empty = False
-                self.bytes_read = before + stream.tell() if self.total_bytes else 0
+                if self.total_bytes and not count % _RECORDS_A_STEP:  # Asking is a system call.
+                    self.bytes_read = before + stream.tell()
                 yield value
+            self.bytes_read = before + stream.tell() if self.total_bytes else 0
         if is_empty:
             show_warning(f"{shown}: holds nothing to read")
 

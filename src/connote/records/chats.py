@@ -12,6 +12,9 @@ _SPEAKERS = _MODELS | _OTHERS
 _REPLY_KEYS = frozenset({"choices", "candidates", "finish_reason", "finishReason", "logprobs"})
 _NOT_FROM_THE_MODEL = frozenset({"request", "modelinput", "prompt", "prompts", "systeminstruction", "logprobs"})
 
+TELLING_KEYS = frozenset({*_SPEAKER_KEYS, *_REPLY_KEYS, "thought", "object"})
+"""An object with none of these keys, and no object inside it, is no part of a chat."""
+
 
 def text_key(value: Mapping[str, object]) -> str | None:
     """The key that holds what was said, if the object is a turn of a chat."""

@@ -68,6 +68,7 @@ class _Picker:
         self.chosen = {column.path for column in chosen}
         self._columns = columns
         self._shared_path = commonprefix([list(path) for path in self.chosen])  # noqa: RUF071 (of keys)
+        self._flat_shape: tuple[object, ...] | None = None
         field = columns.options.field or ""
         self._indexed = field if any(step.lstrip("-").isdigit() for step in path_steps(field)[1:]) else None
 
@@ -75,10 +76,18 @@ class _Picker:
         if isinstance(value, JsonError):
             yield BadRecord(f"is not valid JSON{value.where and ' at '}{value.where}: {value.cause}", None, line)
             return
+        # Most files repeat one flat shape on every line, and searching each for its text would triple the reading time.
+        shape = (*value, *map(type, value.values())) if isinstance(value, dict) else None
+        if shape == self._flat_shape and isinstance(value, dict):
+            fields = Fields((value,))
+            yield Record(value[self._shared_path[0]], self._columns.id_of(fields), line, fields)
+            return
         items, column, scopes = self._list_in(value)
         for number, item in enumerate([value] if items is None else items, start=1):
             place = (line, None if items is None else number)
             leaves = [leaf for leaf in _leaves(item, column, scopes) if self._is_chosen(leaf)]
+            if isinstance(value, dict) and len(self.chosen) == len(leaves) == 1 and _is_flat(value, leaves[0]):
+                self._flat_shape = shape
             if not leaves:
                 yield self._bad(item, _Leaf(column, item, (item,) if isinstance(item, dict) else ()), *place)
             for leaf in leaves:
@@ -118,6 +127,17 @@ class _Picker:
         if isinstance(leaf.value, dict):
             return BadRecord(f"has no field {listed(self._columns.text)}", id_, line, number)
         return BadRecord("has no description, or one that is not a string", id_, line, number, leaf.value)
+
+
+def _is_flat(record: Mapping[str, object], text: _Leaf) -> bool:
+    """Whether any record with the same keys and types has its text under the same key."""
+    return (
+        isinstance(text.value, str)
+        and text.scopes == (record,)
+        and len(text.column.path) == 1
+        and chats.TELLING_KEYS.isdisjoint(record)
+        and not any(isinstance(each, dict | list) for each in record.values())
+    )
 
 
 def _as_records(value: object) -> object:

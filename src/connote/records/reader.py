@@ -118,7 +118,8 @@ def with_warnings(records: Iterator[Record | BadRecord], columns: Columns) -> It
     for record in records:
         if isinstance(record, Record):
             count += 1
-            unseen = [name for name in unseen if record.fields.get(name) is MISSING]
+            if unseen:
+                unseen = [name for name in unseen if record.fields.get(name) is MISSING]
             if not record.text.strip():
                 empty, first_empty = empty + 1, first_empty or count
         yield record

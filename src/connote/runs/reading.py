@@ -19,7 +19,7 @@ from connote.records.reader import RecordReader, with_warnings
 from connote.records.types import BadRecord, InputFormat, ReadOptions, Record
 from connote.runs.labels import as_label
 from connote_core.errors import InputError
-from connote_core.profiling.items import Input, Unreadable
+from connote_core.profiling.items import Input, ItemOrError, Unreadable, as_items
 from connote_core.readers.decoding import STANDARD_INPUT, open_binary, open_standard_input
 from connote_core.types import Target
 
@@ -58,9 +58,13 @@ def name_of(source: RunSource, otherwise: str) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else otherwise
 
 
-def records_as_inputs(records: Iterable[Input], field: str | None) -> Iterable[Input]:
-    """Strings and records as the engine takes them."""
-    return ({**each, "text": each.get(field)} if field and isinstance(each, Mapping) else each for each in records)
+def records_as_inputs(records: Iterable[Input], options: RunOptions) -> Sequence[Input | ItemOrError]:
+    """Strings and records as the engine takes them. A record's text and id are found as in a file."""
+    given = list(records)
+    if not options.field and all("text" in each for each in given if isinstance(each, Mapping)):
+        return given
+    read = _records(given, "the descriptions", options)
+    return list(as_items({"id": each.id, "text": each.text} if isinstance(each, Record) else each for each in read))
 
 
 def read_entries(source: RunSource, options: RunOptions) -> Iterator[Entry | Unreadable]:
