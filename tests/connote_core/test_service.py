@@ -7,6 +7,7 @@ import logging
 import weakref
 from contextlib import asynccontextmanager
 from types import SimpleNamespace
+from unittest import mock
 
 import httpx
 import pytest
@@ -16,8 +17,8 @@ from hypothesis import strategies as st
 
 from connote.servers.process.logs import LogHandler
 from connote_core.errors import OverloadedError
+from connote_core.service import json_body
 from connote_core.service.app import Service, create_service
-from connote_core.service.json_body import count_values
 from connote_core.service.lifecycle import Lifecycle
 from connote_core.service.loader import Loader
 from connote_core.service.middleware import body_limit, capacity
@@ -196,9 +197,8 @@ TRICKY_TEXT = st.text('"\\,[{a', max_size=6)
 
 @given(st.recursive(st.integers() | TRICKY_TEXT, lambda inner: st.lists(inner) | st.dictionaries(TRICKY_TEXT, inner)))
 async def test_values_are_counted_without_what_strings_hold(value):
-    values = json_values(value)
-    assert count_values(json.dumps(value), limit=values) == values
-    assert count_values(json.dumps(value), limit=values - 1) > values - 1
+    with mock.patch.object(json_body, "_SLICE_CHARACTERS", 5):
+        assert json_body.count_values(json.dumps(value)) == json_values(value)
 
 
 async def test_a_key_may_hold_as_many_requests_and_bytes_as_it_leaves_free(monkeypatch):

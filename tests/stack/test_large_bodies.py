@@ -94,8 +94,8 @@ def bodies(schema, body, seed):
     if body.get("format") == "binary":
         for start, repeated, end in FILES:
             fitting = (BODY_LIMIT - len(start + end)) // len(repeated)
-            separators = sum(map(repeated.count, "\n,[{"))
-            for count in {fitting, min(fitting, (SEPARATOR_LIMIT - 100) // separators) if separators else fitting}:
+            separators = sum(map(repeated.count, [*"\n,[{", '""']))
+            for count in {fitting, min(fitting, (SEPARATOR_LIMIT - 100) // separators)}:
                 yield f"a file of {start + repeated * 3!r}… ({count:,})", (start + repeated * count + end).encode()
         return
     for place, kind, put in schema.places(body):

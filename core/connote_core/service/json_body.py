@@ -12,6 +12,7 @@ from connote_core.service.problems import RefusalError
 _VALUES_AN_ITEM = 30
 _MOST_VALUES = 300_000
 _MOST_FIELDS = 2_000
+_SLICE_CHARACTERS = 2**16
 _BYTES_A_VALUE = 128
 # A request is worked on a window of text at a time, and a window's results are far larger than its text.
 _WINDOW_BYTES = 2**16
@@ -32,19 +33,20 @@ class _BoundedJsonRequest(Request):
     async def json(self) -> Any:
         body, limit = await self.body(), max(_MOST_VALUES, _VALUES_AN_ITEM * self.app.state.service.limits.max_items)
         text = body.decode(json.detect_encoding(body), "surrogatepass")
-        if (values := count_values(text, limit)) > limit:
+        if (values := count_values(text)) > limit:
             raise RefusalError(422, "invalid_request", f"the body has over {limit:,} JSON values")
         self.scope["hold_memory"](values * _BYTES_A_VALUE + min(len(body), _WINDOW_BYTES) * _RESULT_BYTES_A_BYTE)
         return _DECODER.decode(text)
 
 
-def count_values(text: str, limit: int) -> int:
-    """The values in a JSON text, without parsing it. An empty list or object counts twice. It stops past `limit`."""
-    # Each value has at most a name and a text, so four quotes.
-    pieces = text.replace("\\\\", "").replace('\\"', "").split('"', 4 * limit)
-    if len(pieces) > 4 * limit:
-        return limit + 1
-    return 1 + sum(map("".join(pieces[::2]).count, ",[{"))
+def count_values(text: str) -> int:
+    """The values in a JSON text, without parsing it. An empty list or object counts twice."""
+    unescaped, values, in_string = text.replace("\\\\", "").replace('\\"', ""), 1, 0
+    for start in range(0, len(unescaped), _SLICE_CHARACTERS):
+        pieces = unescaped[start : start + _SLICE_CHARACTERS].split('"')
+        values += sum(map("".join(pieces[in_string::2]).count, ",[{"))
+        in_string = (in_string + len(pieces) - 1) % 2
+    return values
 
 
 def _checked_object(fields: dict[str, Any]) -> dict[str, Any]:

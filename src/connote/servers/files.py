@@ -121,7 +121,7 @@ def _refuse_other_formats(content: bytes, suffix: str) -> None:
 
 def _refuse_too_many_parts(content: bytes) -> None:
     """Each line, cell or JSON value takes many times its size once it is read."""
-    if sum(map(content.count, b"\n\r,;\t|[{")) - content.count(b"\r\n") > _MOST_SEPARATORS:
+    if sum(map(content.count, (*b"\n\r,;\t|[{", b'""'))) - content.count(b"\r\n") > _MOST_SEPARATORS:
         detail = (
             f"the file has over {_MOST_SEPARATORS:,} lines, cells and values; drop some columns, or use connote report"
         )
