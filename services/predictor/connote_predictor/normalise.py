@@ -54,10 +54,13 @@ def normalise(phrase: str) -> str:
     """
     if not phrase.isascii():
         phrase = _without_invisibles(unicodedata.normalize("NFKC", phrase)).replace("’", "'").replace("‘", "'")
-    phrase = _STRAY_PUNCTUATION.sub(" ", _HYPHENS.sub(" ", phrase.lower()))
-    phrase = " ".join(phrase.split()).replace("make up", "makeup")
-    phrase = _BRITISH_STEM.sub(lambda stem: _AMERICAN_STEMS[stem[0]], phrase)
-    phrase = _WORD.sub(lambda word: _AMERICAN_WORDS.get(word[0], word[0]), phrase)
+    phrase = phrase.lower()
+    is_plain = phrase.isascii() and phrase.replace(" ", "").isalpha()  # Most are, and skip the slower steps.
+    words = (phrase if is_plain else _STRAY_PUNCTUATION.sub(" ", _HYPHENS.sub(" ", phrase))).split()
+    phrase = " ".join(words).replace("make up", "makeup")
+    if not is_plain or _BRITISH_STEM.search(phrase) or not _AMERICAN_WORDS.keys().isdisjoint(words):
+        phrase = _BRITISH_STEM.sub(lambda stem: _AMERICAN_STEMS[stem[0]], phrase)
+        phrase = _WORD.sub(lambda word: _AMERICAN_WORDS.get(word[0], word[0]), phrase)
     return _LEADING_ARTICLE.sub("", phrase)
 
 
