@@ -18,7 +18,7 @@ class RoutingPredictor:
     def __init__(self, body: LocalPredictor, cue_manifest: Manifest, load_cues: Callable[[], LocalPredictor]) -> None:
         self.body = body
         self._load_cues = load_cues
-        self._cue_heads = frozenset(cue_manifest.head_words)
+        self._cue_nouns = frozenset(cue_manifest.head_words)
         self._info = body.model_info.model_copy(update={"cue_model": cue_manifest.name})
 
     @cached_property
@@ -39,18 +39,23 @@ class RoutingPredictor:
         """Rate phrases of unknown kind. A phrase is a cue only if the cue model finds it in domain.
 
         That model is asked first about a phrase whose noun is a cue's, because the body model would accept
-        "an elegant look" too. It is asked about any other only once the body model has found it out of domain.
+        "an elegant look" too. It is asked second about one that has such a noun elsewhere ("a gown trimmed in red"),
+        if the body model finds that out of domain.
         """
-        likely_cues = {phrase: None for phrase in phrases if head_word(normalise(phrase)) in self._cue_heads}
-        answers: dict[str, Prediction | Failure] = {**await self._accepted_as_cues(list(likely_cues), lookup)}
-        others = [phrase for phrase in phrases if phrase not in answers]
+        forms = {phrase: normalise(phrase) for phrase in phrases}
+        possible = {phrase: form for phrase, form in forms.items() if self._may_be_a_cue(form)}
+        likely = {phrase: None for phrase, form in possible.items() if head_word(form) in self._cue_nouns}
+        answers: dict[str, Prediction | Failure] = {**await self._accepted_as_cues(list(likely), lookup)}
+        others = [phrase for phrase in forms if phrase not in answers]
         answers.update(zip(others, await self.body.predict(others, lookup=lookup), strict=True))
-        rejected = [phrase for phrase in others if phrase not in likely_cues and _is_out_of_domain(answers[phrase])]
+        rejected = [phrase for phrase in possible if phrase not in likely and _is_out_of_domain(answers[phrase])]
         answers.update(await self._accepted_as_cues(rejected, lookup))
         return [answers[phrase] for phrase in phrases]
 
+    def _may_be_a_cue(self, normalised: str) -> bool:
+        return not self._cue_nouns.isdisjoint(normalised.split()) and normalised not in _published_attributes()
+
     async def _accepted_as_cues(self, phrases: Sequence[str], lookup: bool) -> dict[str, Prediction]:
-        phrases = [phrase for phrase in phrases if normalise(phrase) not in _published_attributes()]
         rated = await self.cues.predict(phrases, lookup=lookup) if phrases else []
         return {
             phrase: each

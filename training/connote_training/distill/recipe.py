@@ -84,8 +84,8 @@ class Recipe(_Section):
 
 CUE_RECIPE = Recipe(
     name="cues-1",
-    teachers=(TeacherRecipe(model="sentence-transformers/all-MiniLM-L6-v2", bfloat16=True),),
-    pool_size=40_000,
-    student=StudentRecipe(layers=1, epochs=6),
+    teachers=(TeacherRecipe(model="sentence-transformers/all-MiniLM-L6-v2", epochs=6, bfloat16=True),),
+    pool_size=70_000,
+    student=StudentRecipe(layers=1, epochs=12),
     norms=NormsRecipe(share=0.3),
 )

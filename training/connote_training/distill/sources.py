@@ -18,6 +18,7 @@ from connote_training.evaluation.ratings import model_scores, ratings_of
 LEXICON = Path(__file__).parent.parent / "lexicon"
 CUE_LEXICON = Path(__file__).parent.parent / "cue_lexicon"
 OUT_OF_DOMAIN = Path(__file__).parent.parent / "out_of_domain.csv"
+CUE_LOOKALIKES = Path(__file__).parent.parent / "cue_lookalikes.csv"
 CHECK_FILE = "ratings_check.csv"
 
 # One in this many body phrases teaches the cue model what is not a cue.
@@ -61,7 +62,7 @@ def gather(
     human_files = list(ratings) or (sorted(data.glob("ratings*.csv")) if data else [BUNDLED_RATINGS])
     if not human_files:
         raise InputError(f"{data} holds no ratings*.csv; name human ratings with --ratings")
-    return _gathered(data, human_files, lexicon, _out_of_domain(), norms, served, stages)
+    return _gathered(data, human_files, lexicon, _phrases_in(OUT_OF_DOMAIN), norms, served, stages)
 
 
 def gather_cues(
@@ -73,17 +74,24 @@ def gather_cues(
     human_files = list(ratings) or sorted(data.glob("ratings*.csv") if data else [])
     body = read_ratings(LEXICON)
     heads = Counter(map(head_word, read_ratings(lexicon)))
-    head_words = set(heads - Counter(map(head_word, body)))
-    # "Cracked heels" and "a bald crown" end as cues do, so all such phrases are needed to tell the two apart.
-    not_cues = [
-        phrase
-        for phrase in body
-        if head_word(phrase) not in IMPRESSION_NOUNS
-        and (head_word(phrase) in head_words or zlib.adler32(phrase.encode()) % _BODY_SAMPLING == 0)
-    ]
-    sources = _gathered(data, human_files, lexicon, [*_out_of_domain(but="clothing"), *not_cues], norms)
+    body_heads = Counter(map(head_word, body))
+    head_words = set(heads - body_heads)
+    head_words |= {form for word in head_words for form in (f"{word}s", word.removesuffix("s"))} - set(body_heads)
+    body_phrases = [phrase for phrase in body if head_word(phrase) not in IMPRESSION_NOUNS]
+    sample = [phrase for phrase in body_phrases if zlib.adler32(phrase.encode()) % _BODY_SAMPLING == 0]
+    sources = _gathered(data, human_files, lexicon, [*_phrases_in(OUT_OF_DOMAIN, but="clothing"), *sample], norms)
+    # "Cracked heels" and "a bald crown" end as cues do. The model needs all such phrases, so none is held out.
+    lookalikes = {*_phrases_in(CUE_LOOKALIKES), *(each for each in body_phrases if head_word(each) in head_words)}
+    lookalikes -= {*sources.human, *sources.lexicon}
     split = split_norms(sources.norms, sources.lexicon)
-    return replace(sources, norms=split.training, norms_check=split.held_out, head_words=sorted(head_words))
+    return replace(
+        sources,
+        out_of_domain=sorted({*sources.out_of_domain, *lookalikes}),
+        out_of_domain_check=[phrase for phrase in sources.out_of_domain_check if phrase not in lookalikes],
+        norms=split.training,
+        norms_check=split.held_out,
+        head_words=sorted(head_words),
+    )
 
 
 def _gathered(
@@ -125,6 +133,6 @@ def _held_out(phrase: str) -> bool:
     return zlib.crc32(phrase.encode()) % 10 == 0
 
 
-def _out_of_domain(but: str | None = None) -> list[str]:
-    with OUT_OF_DOMAIN.open(encoding="utf-8", newline="") as file:
-        return [normalise(row["phrase"]) for row in csv.DictReader(file) if row["kind"] != but]
+def _phrases_in(path: Path, but: str = "") -> list[str]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return [normalise(row["phrase"]) for row in csv.DictReader(file) if row.get("kind") != but]
