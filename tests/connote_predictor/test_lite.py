@@ -4,9 +4,10 @@ import shutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tokenizers import Tokenizer
 
 import connote
-from connote_predictor.backends.lite import BUNDLED_MODEL, LiteBackend
+from connote_predictor.backends.lite import BUNDLED_MODEL, LiteBackend, token_ids
 from connote_predictor.ratings_file import BUNDLED_RATINGS, read_ratings
 from connote_training.distill.report import Report
 from connote_training.evaluation.metrics import agreement, means_of
@@ -32,7 +33,7 @@ def test_the_shipped_graph_is_the_one_that_was_evaluated():
 
 
 def test_the_weights_are_small():
-    assert sum(file.stat().st_size for file in BUNDLED_MODEL.iterdir()) < 25_000_000
+    assert sum(file.stat().st_size for file in BUNDLED_MODEL.parent.rglob("*")) < 25_000_000
 
 
 @pytest.mark.parametrize(("phrase", "sign"), [("a grizzled auburn beard", -1), ("long delicate painted nails", 1)])
@@ -57,6 +58,17 @@ def test_the_rest_of_a_batch_does_not_change_a_rating(backend, others):
     rated = rate(backend, "wiry arms", *others)
     assert rated[0].ratings == pytest.approx(rate(backend, "wiry arms")[0].ratings, abs=1e-4)
     assert all(1 <= rating <= 7 for each in rated for rating in each.ratings)
+
+
+@pytest.fixture(scope="module")
+def tokenizer():
+    return Tokenizer.from_file(str(BUNDLED_MODEL / "tokenizer.json"))
+
+
+@given(st.lists(st.text(max_size=4) | st.sampled_from(["long", "Hair", "##ing", "[UNK]", "freckly", "5", "café"])))
+def test_looking_words_up_gives_the_tokenizers_own_ids(tokenizer, words):
+    phrase = " ".join(words)
+    assert token_ids(tokenizer, [phrase]) == [tokenizer.encode(phrase).ids or [0]]
 
 
 def test_a_long_phrase_is_read_to_its_end_or_refused(backend):

@@ -12,7 +12,7 @@ from connote_predictor.backends.base import RawRating
 from connote_predictor.margins import Margins, sampling_margins
 from connote_predictor.normalise import normalise
 from connote_predictor.prediction import as_prediction
-from connote_predictor.ratings_file import BUNDLED_RATINGS, RatedPhrase, read_ratings
+from connote_predictor.ratings_file import BUNDLED_RATINGS, TEST_SPLIT_RATINGS, RatedPhrase, read_ratings
 from tests.support.fakes import FakeBackend, predictor_on, until
 from tests.support.processes import eventually
 
@@ -43,6 +43,15 @@ def test_human_ratings_are_found_however_the_phrase_is_written(written, publishe
 
 def test_blond_and_blonde_keep_their_own_ratings():
     assert (connote.score("blond hair").ratings.man, connote.score("blonde hair").ratings.man) == (6.22, 4.0)
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(("choice", "source", "count"), [(None, "model", 126), ("with-test-split", "human", 220)])
+async def test_the_papers_test_split_is_looked_up_only_on_request(choice, source, count):
+    profiler = connote.load_profiler(human_ratings=choice)
+    phrases = [each.phrase for each in read_ratings(TEST_SPLIT_RATINGS).values()]
+    assert {score.source async for score in profiler.score_many(phrases)} == {source}
+    assert (await profiler.info()).human_rated_phrases == count
 
 
 def test_lookups_can_be_turned_off():

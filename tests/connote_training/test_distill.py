@@ -1,9 +1,11 @@
 import json
+from itertools import product
 
 import pytest
 
 import connote
 from connote_core.errors import InputError
+from connote_core.profiling.blocking import BlockingEngine
 from connote_predictor.ratings_file import BUNDLED_RATINGS, read_ratings
 from connote_training.distill.recipe import Recipe
 from connote_training.distill.sources import LEXICON, gather
@@ -84,6 +86,29 @@ def test_a_rerun_reuses_the_teachers_gives_the_same_model_and_never_trains_on_hu
     assert trained_on & set(PHRASES) == set(PHRASES) - {*HUMAN, *CHECK}
 
 
+def test_a_cue_model_needs_no_human_ratings_and_is_checked_against_norms(bert_base, tmp_path):
+    adjectives = ["".join(letters) for letters in product("bdfgklmn", "aeiou", "rt")]
+    leans = {word: 2 if word.endswith("r") else -2 for word in adjectives}
+    rows = [f"{word} look,{4 + lean / 2},{4 - lean / 2},4" for word, lean in leans.items()]
+    (tmp_path / "lexicon.csv").write_text("\n".join(["attribute,woman,man,nonbinary", *rows]))
+    (tmp_path / "norms.csv").write_text("word,mean\n" + "".join(f"{word},{4 - leans[word]}\n" for word in leans))
+    (tmp_path / "recipe.toml").write_text(
+        f"""
+        pool_size = 100
+        teachers = [{{ model = '{bert_base}', epochs = 1, batch_size = 256 }}]
+        student = {{ embeddings = '{bert_base}', width = 32, epochs = 3, learning_rate = 0.01 }}
+        norms = {{ encoder = '{bert_base}' }}
+        """
+    )
+    files = (f"--{name.partition('.')[0]}={tmp_path / name}" for name in ("lexicon.csv", "norms.csv", "recipe.toml"))
+    run_here("distill", "--cues", *files, "--out", tmp_path / "model")
+    report = json.loads((tmp_path / "model" / "evaluation.json").read_text())
+    assert (report["cross_validated"], list(report["word_norms"])) == (None, ["impressions"])
+    assert report["word_norms"]["impressions"]["r"]["value"] > 0.8
+    profiler = BlockingEngine(connote.load_profiler(cue_model=str(tmp_path / "model")))
+    assert profiler.profile("An elegant person.").cues[0].intervals
+
+
 def test_a_served_predictor_becomes_a_source(workspace, server_url):
     with connote.Client(server_url) as client:
         models = sources_in(workspace, served=client).models
@@ -96,6 +121,8 @@ def test_what_would_fail_late_is_refused_before_the_long_work(workspace, tmp_pat
         pipeline.distill(sources_in(workspace), Recipe(), tmp_path / "out", cache=tmp_path / "out" / "cache")
     with pytest.raises(InputError, match="holds only human-rated phrases"):
         gather(workspace, lexicon=workspace / "ratings.csv")
+    with refusing_url() as url, pytest.raises(InputError, match="cannot go with --cues"):
+        run_here("distill", "--cues", "--teacher-url", url, "--out", tmp_path / "out")
     with refusing_url() as url, pytest.raises(InputError, match="already exists"):
         run_here("distill", "--teacher-url", url, "--out", workspace)
 

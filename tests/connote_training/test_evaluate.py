@@ -25,6 +25,16 @@ def test_lookups_are_off_and_a_server_scores_the_same(server_url):
     assert figures == evaluate("--ratings", BUNDLED_RATINGS, "--url", server_url)
 
 
+def test_with_no_file_the_model_is_compared_with_the_7b(server_url):
+    figures = evaluate()
+    assert (figures["attributes"], figures["outside_lexicon"]["ours"]["attributes"]) == (94, 30)
+    ours, theirs, gain = (each["r"]["pooled"] for each in (figures, figures["released_7b"], figures["difference"]))
+    assert (ours["value"], theirs["value"], gain["value"]) == (0.828, 0.764, 0.064)
+    assert 0 < gain["low"] < gain["high"] < ours["high"] - theirs["low"] - 0.03  # Pairing narrows the interval.
+    assert figures == evaluate("--url", server_url)
+    assert "r, pooled     0.828 (0.78 to 0.87)   0.764" in run_connote("evaluate").stdout
+
+
 def test_calibrating_gives_a_folder_intervals(tmp_path):
     folder = shutil.copytree(BUNDLED_MODEL, tmp_path / "model", ignore=shutil.ignore_patterns("calibration.json"))
     assert evaluate("--ratings", BUNDLED_RATINGS, "--model", folder, "--calibrate")["coverage"] is None
