@@ -19,7 +19,9 @@ def overall_lean(attributes: Sequence[Attribute], cues: Sequence[Attribute]) -> 
     for each in (*attributes, *cues):
         if each.in_domain and not each.negated:
             key = each.phrase if each.category in IMPRESSION_CATEGORIES else feature_of(each.phrase, each.category)
-            leans[key] = max(leans.get(key, 0.0), each.lean, key=lambda lean: (abs(lean), lean))
+            known = leans.get(key)
+            if known is None or (abs(each.lean), each.lean) > (abs(known), known):
+                leans[key] = each.lean
     if not leans:
         return None
     total = sum(lean * abs(lean) for lean in leans.values())
