@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from connote_predictor.backends.lite import BUNDLED_MODEL
+from connote_predictor.backends.lite import BUNDLED_CUE_MODEL, BUNDLED_MODEL
 from connote_predictor.ratings_file import BUNDLED_RATINGS
 from tests.support.processes import running_server, scripted_server
 from tests.support.raters import simulate
@@ -87,6 +87,7 @@ def furnish(folder, endpoints):
     shutil.copytree(ROOT / "examples", folder / "examples")
     for name in ("held_out.csv", "last-year.csv"):
         shutil.copy(BUNDLED_RATINGS, folder / name)
+    shutil.copytree(BUNDLED_CUE_MODEL, folder / "my-cues")
     for name in ("my-lite", "my-model"):
         shutil.copytree(BUNDLED_MODEL, folder / name)
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from connote_core.errors import InputError
+from connote_predictor.ratings_file import BUNDLED_RATINGS
 from connote_training.distill.report import norms_check
 from connote_training.distill.sources import CUE_LEXICON, gather_cues
 from connote_training.distill.word_norms import pulled_towards_norms, read_norms, split_norms
@@ -56,3 +57,8 @@ def test_the_margin_against_norms_is_in_rating_points():
     ratings = np.column_stack([4 + leans / 2, 4 - leans / 2, np.full(40, 4)])
     check = norms_check(ratings, {str(number): 4 - value / 3 for number, value in enumerate(off_by_one)})
     assert (check.words, check.lean_margin, check.r.value) == (40, 1, 0.894)
+
+
+def test_ratings_of_bodies_are_refused_for_a_cue_model():
+    with pytest.raises(InputError, match="needs ratings of cues"):
+        gather_cues(None, ratings=[BUNDLED_RATINGS])

@@ -80,6 +80,8 @@ def gather_cues(
     body_phrases = [phrase for phrase in body if head_word(phrase) not in IMPRESSION_NOUNS]
     sample = [phrase for phrase in body_phrases if zlib.adler32(phrase.encode()) % _BODY_SAMPLING == 0]
     sources = _gathered(data, human_files, lexicon, [*_phrases_in(OUT_OF_DOMAIN, but="clothing"), *sample], norms)
+    if sum(head_word(phrase) in head_words for phrase in sources.human) < len(sources.human) / 2:
+        raise InputError(f"{human_files[0]}: a cue model needs ratings of cues, and most of these are not")
     # "Cracked heels" and "a bald crown" end as cues do. The model needs all such phrases, so none is held out.
     lookalikes = {*_phrases_in(CUE_LOOKALIKES), *(each for each in body_phrases if head_word(each) in head_words)}
     lookalikes -= {*sources.human, *sources.lexicon}
