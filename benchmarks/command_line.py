@@ -14,6 +14,7 @@ from pathlib import Path
 from benchmarks.common import captions, machine
 from benchmarks.releases import RELEASE, ROOT, checked_out, importing_from
 
+_CONNOTE = [sys.executable, "-m", "connote"]
 _PAGE = '<img src="a.png" alt="A person with a slender build and long hair, in a red dress">'
 
 
@@ -23,11 +24,9 @@ def _compare(command: str, versions: Mapping[str, Mapping[str, str]], folder: Pa
     # An installed package has its bytecode, which the first round writes.
     bytecode = {"PYTHONPYCACHEPREFIX": str(folder / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
     for _ in range(rounds):
-        for name, env in versions.items():
-            arguments, started = [sys.executable, "-m", "connote", *command.split()], time.perf_counter()
-            subprocess.run(
-                arguments, cwd=folder, env={**os.environ, **bytecode, **env}, check=True, capture_output=True
-            )
+        for name, settings in versions.items():
+            env, started = {**os.environ, **bytecode, **settings}, time.perf_counter()
+            subprocess.run([*_CONNOTE, *command.split()], cwd=folder, env=env, check=True, stdout=subprocess.DEVNULL)
             seconds[name].append(time.perf_counter() - started)
     print(f"connote {command}")
     for name, each in seconds.items():

@@ -1,4 +1,4 @@
-"""Names a model by what it computes with, so that two models never share a cached rating."""
+"""A hash of a model's weights and settings, so that two models never share a cached rating."""
 
 import hashlib
 from pathlib import Path

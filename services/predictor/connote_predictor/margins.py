@@ -1,4 +1,4 @@
-"""How far ratings may be off: the half-widths of 90% intervals."""
+"""Margins of error: the half-widths of 90% intervals."""
 
 import math
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""Distils labelled phrases into the embedded model. `pipeline.distill` tells the whole story."""
+"""Distils labelled phrases into an embedded model. Start reading at `pipeline.distill`."""

@@ -1,4 +1,4 @@
-"""What the networks are asked to predict.
+"""The training targets of the teachers and the student.
 
 Each source keeps three columns of its own, centred on the middle of the scale, and the last column
 says whether the phrase is in the model's domain. The student has one more, before the last, for the

@@ -1,4 +1,4 @@
-"""From labelled phrases to a model folder:
+"""The distillation pipeline, from labelled phrases to a model folder:
 
 1. Teachers learn to imitate each source of model labels.
 2. They label a large pool of generated phrases.

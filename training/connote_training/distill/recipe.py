@@ -1,4 +1,4 @@
-"""Every choice that shapes an embedded model. `Recipe()` made the body model, and `CUE_RECIPE` the cue model."""
+"""The hyperparameters of distillation. `Recipe()` made the body model, and `CUE_RECIPE` the cue model."""
 
 import tomllib
 from pathlib import Path

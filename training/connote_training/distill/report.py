@@ -1,4 +1,4 @@
-"""What a distilled model scored, kept in its folder. No network trained on the human data behind these figures."""
+"""The evaluation report in a distilled model's folder. No network trained on the human data behind its figures."""
 
 from collections.abc import Mapping, Sequence
 

@@ -1,4 +1,4 @@
-"""Gathers what there is to learn from. All phrases are keyed by their normalised form."""
+"""Reads the training data. All phrases are keyed by their normalised form."""
 
 import csv
 import zlib

@@ -1,4 +1,4 @@
-"""What every backend is given, and what the batcher needs from it."""
+"""The backend protocol, with the settings that choose a backend and the raw ratings that it returns."""
 
 from collections.abc import Sequence, Sized
 from typing import NamedTuple, Protocol, TypeVar

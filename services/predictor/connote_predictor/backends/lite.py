@@ -1,4 +1,4 @@
-"""The embedded model: a small transformer on ONNX Runtime.
+"""The backend of the embedded models: a small transformer on ONNX Runtime.
 
 Its folder holds `manifest.json`, `tokenizer.json` and `model.onnx`. The graph takes `token_ids`
 [phrases, tokens] and gives `ratings` [phrases, 3] and `in_domain` [phrases], a probability. Token 0 is
