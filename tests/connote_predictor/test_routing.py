@@ -75,6 +75,7 @@ async def test_the_cue_model_is_not_loaded_for_attributes():
 async def test_body_attributes_keep_the_body_models_ratings():
     published = [each.phrase for each in read_ratings(BUNDLED_RATINGS, TEST_SPLIT_RATINGS).values()]
     phrases = [*published, "cracked heels", "a muffin top", "a bald crown", "bags under the eyes", "a cupid's bow"]
+    phrases += ["a gold nose ring", "a white cane", "a bindi", "a blonde wig"]
     predictor = build_predictor(Settings())
     assert await predictor.predict(phrases, lookup=False) == await predictor.body.predict(phrases, lookup=False)
 

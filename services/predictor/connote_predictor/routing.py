@@ -1,5 +1,6 @@
 """The predictor that sends attributes to the body model and cues to the cue model."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
@@ -8,6 +9,11 @@ from connote_predictor.backends.lite import Manifest
 from connote_predictor.local import LocalPredictor
 from connote_predictor.normalise import head_word, normalise
 from connote_predictor.ratings_file import BUNDLED_RATINGS, TEST_SPLIT_RATINGS, read_ratings
+
+# The cue model knows these as things worn, but in a profile they are attributes: markings, hair and disability.
+_WORN_ATTRIBUTES = re.compile(
+    r"\b(?:(?:nose|lip|septum|eyebrow|tongue|navel|belly) (?:ring|stud|hoop)|gauge|cane|wig|bindi|henna)s?$"
+)
 
 
 class RoutingPredictor:
@@ -53,7 +59,9 @@ class RoutingPredictor:
         return [answers[phrase] for phrase in phrases]
 
     def _may_be_a_cue(self, normalised: str) -> bool:
-        return not self._cue_nouns.isdisjoint(normalised.split()) and normalised not in _published_attributes()
+        if self._cue_nouns.isdisjoint(normalised.split()):
+            return False
+        return not _WORN_ATTRIBUTES.search(normalised) and normalised not in _published_attributes()
 
     async def _accepted_as_cues(self, phrases: Sequence[str], lookup: bool) -> dict[str, Prediction]:
         rated = await self.cues.predict(phrases, lookup=lookup) if phrases else []
