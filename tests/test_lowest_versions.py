@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import httpx
+import pandas as pd
 import pytest
 
 from tests.support.processes import CONNOTE, Process, eventually, free_port
@@ -36,7 +37,7 @@ def lowest(tmp_path_factory):
     venv, uv = tmp_path_factory.mktemp("lowest"), [sys.executable, "-m", "uv", "--system-certs"]
     subprocess.run([*uv, "venv", "--python", sys.executable, venv], check=True)
     options = ["--python", venv, "--resolution=lowest-direct", "--only-binary=:all:"]
-    subprocess.run([*uv, "pip", "install", *options, "--editable", ".[analysis,otel]"], cwd=ROOT, check=True)
+    subprocess.run([*uv, "pip", "install", *options, "--editable", ".[analysis,otel,parquet]"], cwd=ROOT, check=True)
     return [venv / "bin" / "connote"]
 
 
@@ -46,6 +47,7 @@ def folder(tmp_path_factory):
     for name, text in FILES.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="cp1252" if name == "run.csv" else "utf-8")
+    pd.DataFrame({"text": TEXTS}).to_parquet(folder / "run.parquet")
     return folder
 
 
@@ -79,7 +81,7 @@ def test_it_gives_the_same_results(lowest, folder, arguments):
     ("arguments", "expected"),
     [
         ("--help", "evaluate"),  # It imports every command.
-        ("profile --file run.jsonl", "wiry arms"),
+        ("profile --file run.parquet", "wiry arms"),
         ("check site", "a beard"),
         ("report run.jsonl --format html", "a beard"),
     ],
