@@ -90,6 +90,13 @@ def test_an_allowed_phrase_is_allowed_in_either_spelling(allowed, written):
         ("A person, elegantly dressed in a suit, waits.", "A person, dressed in a suit, waits."),
         ("A person with a masculine appearance stands by a door.", "A person stands by a door."),
         ("They have a beard, giving them a rugged look.", "They have a beard."),
+        ("A person wears a watch, adding a touch of elegance to their outfit.", "A person wears a watch."),
+        (
+            "A person has a beard. It adds to their rugged appearance.",
+            "A person has a beard. It adds to their appearance.",
+        ),
+        ("A person sits with their wonderfully pretty hands folded.", "A person sits with their hands folded."),
+        ("The person looked handsome, and it was raining.", None),
         ("A person sits. They look beautiful.", "A person sits. "),
         ("A person sits.\nThe elegant person\nwaves. A dog barks.", "A person sits.\nThe person waves. A dog barks."),
     ],

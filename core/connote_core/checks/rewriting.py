@@ -30,17 +30,20 @@ _GRAMMAR = {
     "NEXT": r"(?=(?:in|with|as|while|on|at|by|against)\b)",
     "OWN": r"(?:\b(?:an?|the|their|his|her) )",
     "COMMON": f"(?:{'|'.join(sorted(word_set('common_to_all')))})",
+    "DEGREE": r"(?:so|too|more|most|rather|quite|very|(?:perfect|wonderful|remarkab|absolute|tru|incredib)ly)",
     "GIVES": r"(?:giv|add|creat|lend|suggest|convey|exud|project)(?:e?s|ing|e)?(?: (?:them|her|him|off|it|to))?",
 }
 _STEPS = [
+    (r"\b(?:{DEGREE} )+{W}", _WORDS),
     (r"{W}(?:(?:{AND}| ){W})+", _WORDS),
+    (r"\ban? (?:touch|air|sense|hint) of [{W}{P}]", _PHRASE),
     (r"({OWN}){W} (?:dressed|looking) (?=\w)(?!in\b)", rf"\1{_WORDS} "),  # "an elegantly dressed person"
     # The later adjective of a list, as in "tall and elegant".
     (r"(?<![,\s])(?!, {W} (?:and|yet|but) ){AND}{W}(?={AND}| [^{FACT}]|{END})(?! {CLAUSE})", ""),
-    (r"({OWN}|\b(?:with|{HAS}) |{AND}){FACT}?{OWN}?{W} {COMMON}\b(?! of\b)", rf"\1{_PHRASE}"),
+    (r"(\ban? |\b(?:with|{HAS}) |{AND}){FACT}?(?:an? )?{W} {COMMON}\b(?! of\b)", rf"\1{_PHRASE}"),
     (r"{OWN}{P}", _PHRASE),  # With those two, "a handsome face" goes whole: "a face" says nothing.
     (r"{P}(?:{AND}{P})+", _PHRASE),
-    (r",? (?:and |which |that )?{GIVES} {P}(?: to [\w ]+)?{END}", ""),
+    (r"(?:,|,? (?:and|which|that)) {GIVES} {P}(?: to [\w ]+)?{END}", ""),
     (r",? (?:who|which|that) (?:{BE} {W}|{HAS} {P})(?:,|{END}|(?= {VERB}))", ""),
     (r"\b(?:{BE} {W}|{HAS} {P}){AND}{VERB}", ""),  # "is elegant and wears a hat"
     (r"{AND}(?:{BE} {W}|{HAS} {P}){END}", ""),
@@ -54,8 +57,8 @@ _STEPS = [
     (r"(?<!with )(?<!has )(?<!have ){AND}{P}", ""),
     (r"{P}{AND}(?={FACT}|an? )", ""),
     (r", with {P},(?= )|,? with {P}", ""),
-    (r"{W}{AND}(?=\w|{FACT})", _WORDS + " "),
-    (r"(\b(?:{BE}|of|as|more|most|and)) {W}{END}", rf"\1 {_PHRASE}"),  # Nothing would be left to say.
+    (r"{W}{AND}(?!(?:it|they|s?he|we|I|there|the|their|his|her|an?)\b)(?=\w|{FACT})", _WORDS + " "),
+    (r"(\b(?:{BE}|of|as|and)) {W}{END}", rf"\1 {_PHRASE}"),  # Nothing would be left to say.
     (r",? {W}{END}", ""),
 ]
 _ARTICLE = re.compile(
@@ -109,5 +112,5 @@ def _without(
     if _PHRASE in sentence or sentence.count(_FACT) < facts:
         return None
     sentence = _ARTICLE.sub(lambda article: article[1] + ("n " if article[2] else " "), sentence)
-    sentence = " ".join(sentence.replace(_WORDS, "").replace(_FACT, "").split())
+    sentence = " ".join(sentence.replace(f"{_WORDS} ", "").replace(_WORDS, "").replace(_FACT, "").split())
     return sentence[:1].upper() + sentence[1:] if text[start].isupper() else sentence
