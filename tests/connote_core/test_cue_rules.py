@@ -97,6 +97,8 @@ def test_an_allowed_phrase_is_allowed_in_either_spelling(allowed, written):
         ),
         ("A person sits with their wonderfully pretty hands folded.", "A person sits with their hands folded."),
         ("The person looked handsome, and it was raining.", None),
+        ("A person has a handsome face.", "A person."),
+        ("They look beautiful.", None),
         ("A person sits. They look beautiful.", "A person sits. "),
         ("A person sits.\nThe elegant person\nwaves. A dog barks.", "A person sits.\nThe person waves. A dog barks."),
     ],

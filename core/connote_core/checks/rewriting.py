@@ -51,6 +51,7 @@ _STEPS = [
     (r"\b(?:look|appear|seem|are) {W},? {NEXT}", "are "),
     (r"\blooking {W} {NEXT}", ""),
     (r"\b({HAS}) {P},? with\b", r"\1"),
+    (r"^(an? [\w {W}-]{{1,40}}) (?:{BE} {W}|{HAS} {P})([.!]?)$", r"\1\2"),
     (r"^[\w'’ -]{{1,40}} (?:{BE} {W}|{HAS} {P})[.!]?$", ""),  # The sentence says nothing else.
     (r"(\w+), ([^,]+),? and {P}", r"\1 and \2"),
     (r"{P}, ([^,]+), and ", r"\1 and "),
@@ -58,7 +59,7 @@ _STEPS = [
     (r"{P}{AND}(?={FACT}|an? )", ""),
     (r", with {P},(?= )|,? with {P}", ""),
     (r"{W}{AND}(?!(?:it|they|s?he|we|I|there|the|their|his|her|an?)\b)(?=\w|{FACT})", _WORDS + " "),
-    (r"(\b(?:{BE}|of|as|and)) {W}{END}", rf"\1 {_PHRASE}"),  # Nothing would be left to say.
+    (r"(\b(?:{BE}|of|as|and)) {W}(?:{END}|(?= (?:and|but) ))", rf"\1 {_PHRASE}"),  # Nothing would be left to say.
     (r",? {W}{END}", ""),
 ]
 _ARTICLE = re.compile(
@@ -69,14 +70,18 @@ _ARTICLE = re.compile(
 def with_rewrite(match: Match, description: Description) -> Match:
     """The match with a rewrite, if its span holds a gendered impression that can be dropped."""
     avoidable = [*description.gendered_impressions, *description.hints]
-    if not any(match["start"] <= cue.start < match["end"] for cue in avoidable):
+    if not (own := [cue for cue in avoidable if match["start"] <= cue.start < match["end"]]):
         return match
     start, end = sentence_around(description.text, match["start"], match["end"])
-    dropped, things, facts = (
+    every, own, things, facts = (
         [each for each in mentions if start <= each.start and each.end <= end]
-        for mentions in (avoidable, [*description.profile.attributes, *description.facts], description.facts)
+        for mentions in (avoidable, own, [*description.profile.attributes, *description.facts], description.facts)
     )
-    if (text := _without(description.text, start, end, dropped, things, len({each.start for each in facts}))) is None:
+    for dropped in (every, own):
+        text = _without(description.text, start, end, dropped, things, len({each.start for each in facts}))
+        if text or (text == "" and start):  # The first sentence introduces the person, and must stay.
+            break
+    else:
         return match
     offer = f'Without it: "{text}"' if text else "The sentence says nothing else, and can go."
     return match | {"rewrite": Rewrite(start=start, end=end, text=text), "message": f"{match['message']} {offer}"}
