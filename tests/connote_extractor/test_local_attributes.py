@@ -296,6 +296,7 @@ def test_the_narrow_definition_needs_a_part_and_a_modifier() -> None:
             "A pregnant person. A shirtless person. A top showing cleavage.",
             ["a pregnant belly", "a bare chest", "cleavage"],
         ),
+        ("Her makeup consists of black mascara.", ["makeup", "black mascara"]),
         ("Men with small mustaches dress as tennis players.", ["small mustaches"]),
     ],
 )

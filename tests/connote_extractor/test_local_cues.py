@@ -45,6 +45,7 @@ def test_phrases(text, expected):
         "Women's floral dress, front view. An elegant hotel lobby. A dog in a sweater.",
         "Shop our elegant women's dresses.",
         "Red stilettos on a white background.",
+        "A lock of blonde hair in a locket",
         "Available in a tall boot.",
         "A statue of a man in a suit. He wears a hat.",
         "A woman holds a gift wrapped in a scarf.",
@@ -140,6 +141,11 @@ def test_an_impression_of_a_part_stays_in_its_attribute_too():
         ("Look at the\nrunner. She wears shorts.", [("the runner", "woman", ["shorts"])]),
         ("A woman holds a baby in a onesie.", [("a baby", "unknown", ["a onesie"])]),
         ("A mannequin in a gown stands by Dr. Lee, in jeans.", [("Dr. Lee", "unknown", ["jeans"])]),
+        (
+            "To the right of the catcher is the umpire, in a hat. To the left of the boy, there is a person in a cap.",
+            [("the umpire", "unknown", ["a hat"]), ("a person", "unknown", ["a cap"])],
+        ),
+        ("Further back is a person in shorts.", [("a person", "unknown", ["shorts"])]),
         ("My sister's coat is red.", [("My sister", "woman", ["a red coat"])]),
     ],
 )

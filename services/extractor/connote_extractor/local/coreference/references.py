@@ -226,7 +226,7 @@ class References:
     def _redescribed(self, index: int, gender: Subject) -> Referent | None:
         """The person whom this phrase describes again: "she is a nurse", "Sam, a nurse, ..."."""
         chunk = self._chunks[index]
-        first = self._equated_subject(index) or self._in_apposition(index)
+        first = None if self._follows_its_place(index) else self._equated_subject(index) or self._in_apposition(index)
         # A costume is no second person, but says nothing of its wearer's gender.
         if (
             gender == "unknown"
@@ -240,6 +240,14 @@ class References:
         if chunk.role == "animal" and first.role == "name" and referent.gender == "unknown":
             referent.kind = "animal"
         return referent if gender == "unknown" or referent.gender in ("unknown", gender) else None
+
+    def _follows_its_place(self, index: int) -> bool:
+        """As in "beside the catcher is the umpire" and "beside her, there is a boy", which equate nobody."""
+        chunks = self._chunks
+        if chunks.at(index - 1).role != "be":
+            return False
+        opens_with_a_place = chunks[0].role == "preposition" and chunks.at(index - 3).role == "preposition"
+        return chunks.at(index - 2).text == "there" or (opens_with_a_place and chunks[index - 2] is self._subject)
 
     def _in_apposition(self, index: int) -> Chunk | None:
         if self._chunks.at(index - 1).role != "comma":

@@ -30,7 +30,8 @@ def attached_to(chunks: Chunks, link: int, references: References) -> Referent |
         return None
     if before.role == "thing" and chunks[link].text in WORDS.wrapped and chunks[link].text not in WORDS.wearing:
         return THING  # "A woman holds a gift wrapped in a scarf."
-    if before.body and before is subject:
+    is_on_a_part = before.body is not None and not before.is_hair
+    if is_on_a_part and before is subject:
         return references.of(before)
     actor = subject if subject and _is_someone(subject) and subject.role != "animal" else None
     if actor and before.role in _OPEN_A_CLAUSE and not _is_someone(chunks.at(place - 1)):
@@ -43,7 +44,7 @@ def attached_to(chunks: Chunks, link: int, references: References) -> Referent |
             index < place - (before.role == "comma") or chunks.at(index - 1).text in WORDS.riding
         )
         return references.of(actor if actor and (is_passed_over or chunk.text in WORDS.objective) else chunk)
-    if before.body:  # "A close-up of hands wearing rings."
+    if is_on_a_part:  # "A close-up of hands wearing rings."
         return references.of(before)
     return subject_left_out(chunks, link, references) if subject is None else None
 

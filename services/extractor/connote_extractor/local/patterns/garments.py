@@ -34,6 +34,7 @@ _ANY_GARMENT = ""
         "Her coat hangs on a hook.": [],
         "Women's floral dress, front view.": [],
         "The dog's sweater is red.": [],
+        "A carrot lies on another. Their green tops show.": [],
     },
 )
 def possessed_garment(parse: Parse, index: int) -> Iterator[Candidate]:
@@ -47,6 +48,9 @@ def possessed_garment(parse: Parse, index: int) -> Iterator[Candidate]:
     if chunk.possessors[-1].role != "pronoun" and chunks.verb_of_wearing(index) is not None:
         return  # She who wears her mother's pearls is not her mother.
     ownership = _owned_by(parse.references.of(chunk.possessors[-1]))
+    is_unknown = ownership and ownership.owner.label is None and chunk.possessors[-1].text in WORDS.they
+    if is_unknown and chunk.text.removesuffix("s") in WORDS.also_adjectives:
+        return  # Carrots have "their green tops" too.
     yield from _cue(parse, index, ownership, _colours_after(parse, index))
 
 

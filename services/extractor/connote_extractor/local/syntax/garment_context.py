@@ -27,10 +27,8 @@ def previous_item(chunks: Chunks, index: int) -> int | None:
         place = index - 1
     elif link.text in WORDS.consisting or (before.garment and (link.text in WORDS.layering or link.role == "be")):
         place = index - 2
-    elif (
-        (link.text in WORDS.pairing_links and before.text in WORDS.pairing)
-        or (link.text == "of" and before.text in WORDS.consisting)
-        or (link.text == "as" and before.text == "such")
+    elif (link.text in WORDS.pairing_links and before.text in WORDS.pairing) or (
+        link.text == "as" and before.text == "such"
     ):
         place = index - 3
     else:

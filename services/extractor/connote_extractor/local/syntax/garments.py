@@ -54,9 +54,10 @@ def _leads_to_a_garment(tokens: TokensInContext, index: int) -> bool:
 
 
 def _names_something_else(tokens: TokensInContext, index: int) -> bool:
-    """As in "a shoe store", "a shirt pocket", "a uniform complexion" and "top teeth"."""
+    """As in "a shoe store", "a shirt pocket", "a uniform complexion", "top teeth" and "six pack abs"."""
     word, following = tokens.words[index], tokens.words[index + 1]
     is_an_adjective = word.quality is not None or word.text in WORDS.also_adjectives
+    is_an_adjective = is_an_adjective or (word.garment is not None and word.garment.evidence == "rare")
     return not word.plural and (following.text in WORDS.of_garments or (is_an_adjective and following.body is not None))
 
 
