@@ -146,6 +146,8 @@ def test_an_impression_of_a_part_stays_in_its_attribute_too():
             [("the umpire", "unknown", ["a hat"]), ("a person", "unknown", ["a cap"])],
         ),
         ("Further back is a person in shorts.", [("a person", "unknown", ["shorts"])]),
+        ("It shows a male tennis player, in shorts.", [("a male tennis player", "man", ["shorts"])]),
+        ("A female line judge wearing a cap", [("A female line judge", "woman", ["a cap"])]),
         ("My sister's coat is red.", [("My sister", "woman", ["a red coat"])]),
     ],
 )

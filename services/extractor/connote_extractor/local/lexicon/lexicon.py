@@ -136,7 +136,7 @@ class Lexicon:
             is_cultural=text in self._tables.marked["cultural"],
             impression=impression,
             capitalised=spelling[:1].isupper(),
-            may_modify=quality is not None or role in ("unknown", "degree", "adverb"),
+            may_modify=quality is not None or role in ("unknown", "degree", "adverb") or text in WORDS.sexes,
             next_in_a_term=self._next_in_a_term.get(text, ()),
             ends_compounds=text in self._tables.participles or f"-{text}" in self._tables.qualities,
             refers=(role in _REFERRING and text not in WORDS.it) or (role == "unknown" and spelling.istitle()),

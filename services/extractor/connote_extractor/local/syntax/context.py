@@ -20,6 +20,10 @@ class TokensInContext(list[Token]):
     def modifies(self, index: int) -> bool:
         """Whether the token is a listed modifier, or an adverb that belongs to one."""
         word, following = self.words[index], self.words[index + 1]
+        if word.text in WORDS.sexes:  # "A male tennis player" is one person.
+            is_a_noun = following.role in ("unknown", "thing", "partitive") and not following.plural
+            names_a_calling = is_a_noun and not following.text.endswith(PARTICIPLE_ENDINGS)
+            return names_a_calling and self.words[index + 2].role in ("person", "title")
         if word.quality is None:
             grades = word.role == "degree" or (word.role == "adverb" and word.text.endswith("ly"))
             is_an_adjective = following.looks_adjectival and ("-" in following.text or following.impression is not None)
