@@ -21,7 +21,13 @@ def build_engine(settings: Settings) -> Engine:
     """A client of the server at `url`, or else a profiler that loads its model when it first needs it."""
     if settings.url:
         return build_client(settings.url, settings)
-    return build_profiler(settings, _PredictorOnDemand(settings))
+    bulk = runs_on_embedded_parts(settings)
+    return Profiler(build_extractor(settings), _PredictorOnDemand(settings), limits=settings.limits, bulk=bulk)
+
+
+def runs_on_embedded_parts(settings: Settings) -> bool:
+    """Whether the work is quick and bound by this process's CPU, as it is not with a server, an LLM or a large model."""
+    return not (settings.url or settings.model) and settings.backend in (None, "lite") and settings.extractor == "local"
 
 
 def build_client(url: str, settings: Settings) -> "AsyncClient":

@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from typing import TypeVar
 
 from connote.settings import Settings
-from connote.wiring import build_engine
+from connote.wiring import build_engine, runs_on_embedded_parts
 from connote_core.errors import UnavailableError
 from connote_core.profiling.blocking import wait_for
 from connote_core.profiling.engine import Engine
@@ -20,24 +20,19 @@ from connote_core.profiling.items import ItemOrError, windows
 _BatchT = TypeVar("_BatchT", bound=Sized)
 _ResultT = TypeVar("_ResultT")
 
-_BATCH_ITEMS = 500
+_BATCH_ITEMS = 1_000
 _BATCH_CHARACTERS = 100_000
 # Starting a process takes about this long, so a job that ends sooner would only pay for it.
 _SECONDS_ALONE = 0.5
 _MOST_BY_DEFAULT = 8
-_QUEUED_FOR_A_PROCESS = 3
-_WAITING_FOR_A_PROCESS = 12
+_QUEUED_FOR_A_PROCESS = 2
+_WAITING_FOR_A_PROCESS = 8
 
 _child_engine: Engine
 
 
 def batches_of(slots: Iterable[ItemOrError]) -> Iterator[list[ItemOrError]]:
     return windows(slots, max_items=_BATCH_ITEMS, max_characters=_BATCH_CHARACTERS)
-
-
-def runs_on_embedded_parts(settings: Settings) -> bool:
-    """A server, an LLM and a large model are already concurrent, and another process would not help them."""
-    return not (settings.url or settings.model) and settings.extractor == "local"
 
 
 class Workers:

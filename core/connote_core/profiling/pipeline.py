@@ -19,10 +19,10 @@ _WINDOWS_AT_ONCE = 2
 
 
 async def window_by_window(
-    slots: Iterable[ItemOrError], work: Work[ResultT], first: int | None = None
+    slots: Iterable[ItemOrError], work: Work[ResultT], first: int | None = None, scale: int = 1
 ) -> Results[ResultT]:
     """A refusal of the first window refuses the whole call. After that, every item gets a result or a failure."""
-    grouped = windows(slots, max_items=_WINDOW_ITEMS, max_characters=_WINDOW_CHARACTERS, first=first)
+    grouped = windows(slots, max_items=_WINDOW_ITEMS * scale, max_characters=_WINDOW_CHARACTERS * scale, first=first)
     if (window := next(grouped, None)) is None:
         return
     for result in in_place(window, await work(usable(window), False)):

@@ -23,6 +23,8 @@ from connote_core.types import (
     Score,
 )
 
+_BULK_SCALE = 6
+
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 _Predictions = Sequence[Prediction | Failure]
@@ -97,7 +99,15 @@ class Scoring:
 
 
 class Profiler(Engine):
-    def __init__(self, extractor: Extractor, predictor: Predictor, *, limits: Limits | None = None) -> None:
+    """An engine made of an extractor and a predictor.
+
+    With `bulk`, it profiles in large windows from the start. That suits quick parts that no other caller waits for.
+    """
+
+    def __init__(
+        self, extractor: Extractor, predictor: Predictor, *, limits: Limits | None = None, bulk: bool = False
+    ) -> None:
+        self._bulk = bulk
         self._extracting = Extracting(extractor, limits or Limits())
         self._scoring = Scoring(predictor, limits or Limits())
 
@@ -123,7 +133,10 @@ class Profiler(Engine):
             )
             return [build_profile(each, rated) if isinstance(each, Extraction) else each for each in extractions]
 
-        return window_by_window(self._extracting.checked(descriptions), profile, first=1 if ramp_up else None)
+        slots = self._extracting.checked(descriptions)
+        if self._bulk:
+            return window_by_window(slots, profile, scale=_BULK_SCALE)
+        return window_by_window(slots, profile, first=1 if ramp_up else None)
 
     def score_many(self, phrases: Inputs, *, lookup: bool = True) -> Results[Score]:
         return self._scoring.score_many(phrases, lookup=lookup)

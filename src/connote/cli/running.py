@@ -17,7 +17,8 @@ from connote.output.base import Format, Outcome
 from connote.output.csv_format import CsvFormat
 from connote.output.json_formats import JsonFormat, JsonLinesFormat
 from connote.settings import Settings
-from connote.workers import Workers, batches_of, runs_on_embedded_parts
+from connote.wiring import runs_on_embedded_parts
+from connote.workers import Workers, batches_of
 from connote_core.errors import ConnoteError
 from connote_core.profiling.blocking import wait_for
 from connote_core.profiling.engine import Engine, Results
