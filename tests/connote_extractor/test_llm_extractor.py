@@ -225,6 +225,18 @@ def test_the_owner_is_cut_out_of_a_phrase(said):
     assert (mention.phrase, mention.start, mention.end) == ("short hair", 13, 23)
 
 
+@pytest.mark.parametrize("negated", [False, True])
+def test_a_denial_is_moved_out_of_the_phrase(negated):
+    [mention] = ground("She wears no makeup.", claim("no makeup", negated=negated))
+    assert (mention.phrase, mention.negated) == ("makeup", True)
+
+
+def test_a_reply_of_no_people_needs_no_attributes():
+    assert Claims.model_validate_json('{"people": []}').attributes == []
+    with pytest.raises(ValueError, match="attributes"):
+        Claims.model_validate_json('{"people": ["Sam"]}')
+
+
 def test_a_repeated_quote_takes_the_next_place_and_no_more():
     text = "One with red hair, one with red hair."
     mentions = ground(text, *(claim("red hair", person=person) for person in range(3)))

@@ -15,6 +15,7 @@ from connote_extractor.local.lexicon import Lexicon, Word
 from connote_extractor.local.patterns.phrases import LONGEST_PHRASE
 
 _HYPHENATED_WORD = re.compile(r"[^\W_]+(?:[-‐‑][^\W_]+)*")
+_DENIAL = re.compile(r"\A\s*(?:no|without) ", re.IGNORECASE)
 _IMPRESSIONS = ("impression", "presentation")
 _LONGEST_LABEL = 80
 
@@ -33,7 +34,7 @@ def grounded(reply: Claims, text: str, passage: Passage, lexicon: Lexicon, *, na
     stated: dict[int, set[Subject]] = {person: {noun.gender} for person, noun in nouns.items() if noun}
 
     found: dict[Finding, Claim] = {}
-    for claim in reply.attributes:
+    for claim in map(_without_denial, reply.attributes):
         if (noun := nouns.get(claim.person)) and noun.role in ("animal", "thing"):
             continue
         # The same claim twice may be about two people, each with a place of their own.
@@ -117,6 +118,12 @@ class _PassageReader:
         return [
             each for each in within if any(same_stem(content_words(each.phrase)[0], word) for word in phrase.split())
         ]
+
+
+def _without_denial(claim: Claim) -> Claim:
+    """A phrase names the thing and `negated` says that it is lacking, but a model may answer "no makeup"."""
+    phrase = _DENIAL.sub("", claim.phrase)
+    return claim if phrase == claim.phrase else claim.model_copy(update={"phrase": phrase, "negated": True})
 
 
 def _without_owner(phrase: str, lexicon: Lexicon) -> tuple[str, bool]:

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from connote_core.clients.llm.client import Message
 from connote_core.types import BODY_CATEGORIES, CUE_CATEGORIES
@@ -31,6 +31,12 @@ class Claims(BaseModel):
 
     people: list[str] = Field(default_factory=list)
     attributes: list[Claim]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _nobody_has_nothing(cls, reply: object) -> object:
+        """Where the schema is not enforced, a model that sees no people may stop there."""
+        return {"people": [], "attributes": []} if reply == {"people": []} else reply
 
 
 _INSTRUCTIONS = """\
