@@ -26,7 +26,7 @@ def build_engine(settings: Settings) -> Engine:
 
 
 def runs_on_embedded_parts(settings: Settings) -> bool:
-    """Whether the work is quick and bound by this process's CPU, as it is not with a server, an LLM or a large model."""
+    """Whether the work is quick and bound by this process's CPU. With a server, an LLM or a large model it is not."""
     return not (settings.url or settings.model) and settings.backend in (None, "lite") and settings.extractor == "local"
 
 
