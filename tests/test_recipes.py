@@ -27,8 +27,10 @@ def echo():
         return state
     return solve
 
-[log] = eval(Task([Sample({GOOD!r}), Sample({BAD!r})], solver=echo(), scorer=not_gendered()), model="mockllm/model", display="none")
-print(json.dumps([[each.scores["not_gendered"].value, each.scores["not_gendered"].explanation] for each in log.samples]))
+task = Task([Sample({GOOD!r}), Sample({BAD!r})], solver=echo(), scorer=not_gendered())
+[log] = eval(task, model="mockllm/model", display="none")
+scores = [each.scores["not_gendered"] for each in log.samples]
+print(json.dumps([[each.value, each.explanation] for each in scores]))
 """
 
 
