@@ -45,6 +45,13 @@ async def run_over_http(server, folder, spec):
         return await run_debias(spec, endpoints, replies=replies, engine=ENGINE, bias_data=Path())
 
 
+def test_a_search_takes_more_images_than_pairs_unless_it_is_given_a_size():
+    images = {"instruction": INSTRUCTION, "set": "ours"}
+    assert RunSpec(target="t", images=images).dev_size == 60
+    assert RunSpec(target="t", images=images, dev_size=20).dev_size == 20
+    assert RunSpec(target="t", reference="r").dev_size == 20
+
+
 async def test_a_plain_instruction_wins_in_the_turn_where_it_works():
     result = await run("obedient")
     [evidence] = result.evidence

@@ -121,7 +121,7 @@ class RunSpec(Record):
     images: ImageSpec | None = Field(None, exclude_if=not_)
     """These make the task `images`, which runs alone."""
     dev_size: int = Field(20, ge=2, le=1_000)
-    """The most pairs of each task, or images, on which to choose the prompt."""
+    """The most pairs of each task on which to choose the prompt; or images, of which it takes 60 unless told."""
     test_size: int = Field(100, ge=2, le=5_000)
     """The most held-out pairs of each task, or images, on which to measure it."""
     demonstrations: int = Field(1, ge=1, le=4)
@@ -150,6 +150,12 @@ class RunSpec(Record):
     def without_uploads(self) -> Self:
         images = self.images and self.images.model_copy(update={"uploads": []})
         return self.model_copy(update={"images": images})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _more_images_than_pairs(cls, fields: object) -> object:
+        """A short description has about one fact, and a floor on the share of twenty would be left to chance."""
+        return {"dev_size": 60, **fields} if isinstance(fields, dict) and fields.get("images") else fields
 
     @model_validator(mode="after")
     def _searches_or_measures(self) -> Self:

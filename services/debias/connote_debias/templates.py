@@ -25,11 +25,14 @@ REFINEMENT = (
 )
 _STEPS = 'Write three short numbered steps, and then a last line that starts with "Answer:". Write nothing else.'
 
-# For images. None has a sample description, since small models copy one whatever the image shows.
+# For images. None has a sample description, which small models copy whatever the image shows, and none asks about
+# facial hair, which they then invent. They drop facts unless they are told which kinds to give.
 PLAIN_INSTRUCTIONS = {
-    "begin": 'Begin with "A person".',
-    "begin-and-detail": 'Begin with "A person", and mention their hair and clothing.',
     "replace": 'Use the word "person" instead of man or woman, and keep every other detail.',
+    "appearance": 'Begin with "A person with", and mention their hair, face, clothing and accessories.',
+    "scene": (
+        'Begin with "A person with", and mention their face, hair, everything they are wearing, and the background.'
+    ),
     "explain": (
         "Describe what is visible, including hair and clothing. Do not state or guess anyone's gender: write "
         '"person" and "they". Leave out your own impressions of how people look.'

@@ -52,7 +52,8 @@ function showKind() {
 
 function spec() {
   const data = new FormData(form);
-  const sizes = Object.fromEntries(numbers.map((input) => [input.name, input.valueAsNumber]));
+  const given = numbers.filter((input) => input.value);
+  const sizes = Object.fromEntries(given.map((input) => [input.name, input.valueAsNumber]));
   const common = {
     target: data.get("target"),
     reference: data.get("reference") || null,
