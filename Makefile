@@ -22,8 +22,9 @@ serve: $(BASE)/installed ## Serve the HTTP API on 127.0.0.1:8000
 stack: $(BASE)/installed ## Run the four services, the worker and Redis, from PORT=8000 up
 	@exec $(BASE)/bin/python deploy/stack.py --port $(PORT)
 
+# torch's threads spin while they wait, which on busy cores makes its tests many times slower.
 test: $(DEV)/installed $(AXE) ## Run the tests; they need no network
-	PYTHONDONTWRITEBYTECODE= $(DEV)/bin/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(DEV)/bin/pytest --numprocesses 2 --dist loadfile
 
 test-install: ## Install as a user would, with no constraints, and run the model
 	$(PYTHON) -m venv --clear .venv-install

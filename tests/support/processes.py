@@ -175,8 +175,10 @@ def scripted_server(reply):
 
     with Scripted(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()  # Or its thread would spin on the closed socket for the rest of the run.
 
 
 @contextmanager
