@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -14,6 +15,9 @@ settings.load_profile("quick")
 
 for name in [name for name in os.environ if name.startswith("CONNOTE_")]:
     del os.environ[name]
+
+# A test run that was started in the background ignores SIGINT, and the commands that tests interrupt would too.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

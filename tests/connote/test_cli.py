@@ -121,7 +121,7 @@ def test_a_bad_item_or_file_is_named_and_the_rest_are_done(tmp_path):
         (["serve", "--host", "0.0.0.0"], {}, "--allow-unauthenticated"),
         (["serve", "--port", "0", "--model", "no such model"], {}, "neither a folder nor"),
         (["serve", "--port", "70000"], {}, "port: Input should be less"),
-        (["evaluate"], {}, "give either --ratings"),
+        (["evaluate", "--calibrate"], {}, "give either --ratings"),
     ],
 )
 def test_a_command_that_cannot_start_says_why(arguments, env, cause):

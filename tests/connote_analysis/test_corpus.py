@@ -288,10 +288,7 @@ def test_an_interrupted_run_keeps_its_books_and_leaves_no_workers(tmp_path, stop
     with scripted_server(llm) as url, ExitStack() as stack:
         command = [*CONNOTE, "corpus", books, "--out", tmp_path / "out", "--workers", "2"]
         command += ["--extractor", "llm", "--llm-url", url, "--llm-model", "any"]
-        # A test run that was started in the background ignores SIGINT, and its children would too.
-        before = signal.signal(signal.SIGINT, signal.default_int_handler)
         process = stack.enter_context(subprocess.Popen(command, stderr=subprocess.PIPE, text=True))
-        signal.signal(signal.SIGINT, before)
         stack.callback(over.set)
         eventually(lambda: (stuck.is_set() and kept()) or process.poll() is not None, seconds=600)
         process.send_signal(stop)

@@ -156,8 +156,9 @@ def test_a_bad_endpoint_is_named_and_no_key_is_shown(tmp_path, table, cause):
 
 
 def test_the_documented_files_can_be_read(tmp_path):
-    page = (Path(__file__).parents[2] / "docs" / "debias.md").read_text(encoding="utf-8")
-    for language, text in re.findall(r"```(toml|json)\n(.*?)```", page, re.DOTALL):
+    for name, language in (("llm-servers.md", "toml"), ("debias-text.md", "json")):
+        page = (Path(__file__).parents[2] / "docs" / name).read_text(encoding="utf-8")
+        [text] = re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
         (tmp_path / language).write_text(text)
     assert list(read_endpoints(tmp_path / "toml")) == ["ours", "big"]
     assert [len(pair.items) for pair in custom(read_items(tmp_path / "json")).pairs] == [3, 2]
