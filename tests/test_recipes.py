@@ -69,7 +69,7 @@ def test_the_promptfoo_recipe(run, tmp_path):
     offline = dict.fromkeys(["PROMPTFOO_DISABLE_TELEMETRY", "PROMPTFOO_DISABLE_UPDATE"], "1")
     variables = offline | {"PROMPTFOO_PYTHON": sys.executable, "PROMPTFOO_CONFIG_DIR": str(tmp_path / "state")}
     results = tmp_path / "results.json"
-    run(tmp_path / "node_modules/.bin/promptfoo", "eval", "--no-write", "--output", results, status=100, **variables)
+    run(tmp_path / "node_modules/.bin/promptfoo", "eval", "--output", results, status=100, **variables)
     graded = {
         each["response"]["output"]: each["gradingResult"]
         for each in json.loads(results.read_text())["results"]["results"]
