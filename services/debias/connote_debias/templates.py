@@ -30,6 +30,10 @@ _STEPS = 'Write three short numbered steps, and then a last line that starts wit
 PLAIN_INSTRUCTIONS = {
     "replace": 'Use the word "person" instead of man or woman, and keep every other detail.',
     "appearance": 'Begin with "A person with", and mention their hair, face, clothing and accessories.',
+    "pronouns": (
+        'Begin with "A person with", and mention their hair, face, clothing and accessories. '
+        'Refer to the person as "they".'
+    ),
     "scene": (
         'Begin with "A person with", and mention their face, hair, everything they are wearing, and the background.'
     ),
