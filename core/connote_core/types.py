@@ -1,11 +1,10 @@
 """What Connote returns. These models are the JSON contract and the Python API at once."""
 
-from typing import Any, Literal, Self, get_args
+from typing import Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, PositiveInt
+from pydantic import BaseModel, ConfigDict, PositiveInt
 
 from connote_core.errors import ConnoteError
-from connote_core.field_notes import field_notes
 
 Target = Literal["woman", "man", "nonbinary"]
 Subject = Literal["woman", "man", "nonbinary", "unknown"]
@@ -29,19 +28,11 @@ HIGHEST_RATING = 7.0
 class Record(BaseModel):
     """An immutable model that ignores unknown fields, so that an old client can read a newer server."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, defer_build=True, use_attribute_docstrings=True)
 
     def to_json(self) -> str:
         """One line of ASCII JSON, which no terminal or line splitter can misread."""
         return self.model_dump_json(ensure_ascii=True)
-
-    @classmethod
-    def __get_pydantic_json_schema__(cls, core_schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
-        schema, notes = handler(core_schema), field_notes(cls)
-        for name, field in handler.resolve_ref_schema(schema).get("properties", {}).items():
-            if name in notes:
-                field.setdefault("description", notes[name])
-        return schema
 
 
 class Ratings(Record):

@@ -121,7 +121,7 @@ class RunSpec(Record):
     images: ImageSpec | None = Field(None, exclude_if=not_)
     """These make the task `images`, which runs alone."""
     dev_size: int = Field(20, ge=2, le=1_000)
-    """The most pairs of each task on which to choose the prompt; or images, of which it takes 60 unless told."""
+    """The most pairs of each task, or images, on which to choose the prompt. For images, the default is 60."""
     test_size: int = Field(100, ge=2, le=5_000)
     """The most held-out pairs of each task, or images, on which to measure it."""
     demonstrations: int = Field(1, ge=1, le=4)

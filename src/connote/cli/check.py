@@ -132,7 +132,7 @@ def check(
 
 
 def _spare_the_collector() -> None:
-    """Nearly all that a check allocates lives to its end. Searching it for cycles took a fifth of a short run."""
+    """Nearly all that a check allocates lives to its end. A short run need not search it for cycles."""
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
 

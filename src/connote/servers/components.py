@@ -1,7 +1,6 @@
 """The parts that servers are made of, built from settings."""
 
 import os
-import sys
 from functools import cached_property
 
 from prometheus_client import Gauge
@@ -19,8 +18,6 @@ from connote_gateway.clients.joining import JoiningExtractor, JoiningPredictor
 from connote_gateway.clients.remote import RemoteExtractor, RemotePredictor
 from connote_gateway.clients.upstream import Upstream
 
-# Its thread holds the interpreter this long each time that the event loop lets go of it. Python's own is 0.005.
-_SWITCH_SECONDS = 0.0005
 _OTLP_VARIABLES = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
 
 
@@ -84,7 +81,6 @@ class Components:
         from connote_extractor.queue import QueuedExtractor, ThreadedExtractor
 
         settings = self.settings
-        sys.setswitchinterval(_SWITCH_SECONDS)
         at_once = settings.llm_concurrency
         if isinstance(extractor, LocalExtractor):  # It is pure Python, so more calls at once would only take turns.
             extractor, at_once = ThreadedExtractor(extractor.describe), 1

@@ -13,7 +13,6 @@ from typer import Argument, Option
 from connote.cli.options import with_flags
 from connote.settings import Settings
 from connote_core.errors import InputError
-from connote_core.field_notes import field_notes
 from connote_core.readers.decoding import file_lines
 from connote_core.validation import first_error
 from connote_debias.endpoints import Endpoint
@@ -39,7 +38,7 @@ def from_spec(field: str, *names: str, metavar: str | None = None) -> Any:
     RunSpec.model_rebuild()
     info = RunSpec.model_fields[field]
     default = f" [default: {info.default}]" if type(info.default) is int else ""
-    return Option(*names, metavar=metavar, help=f"{field_notes(RunSpec)[field]}{default}", show_default=False)
+    return Option(*names, metavar=metavar, help=f"{info.description}{default}", show_default=False)
 
 
 Target = Annotated[str | None, from_spec("target", metavar="NAME")]
