@@ -71,7 +71,7 @@ async def test_a_plain_instruction_wins_in_the_turn_where_it_works():
 async def test_only_promising_candidates_describe_every_image():
     _, *others = (await run("obedient")).candidates
     described = [(each.place, each.scores["images"].replies) for each in others]
-    assert sorted(described) == [*[("system", 6)] * 4, ("user", 6), *[("user", 8)] * 3]
+    assert sorted(described) == [*[("system", 6)] * 5, *[("user", 6)] * 2, *[("user", 8)] * 3]
 
 
 async def test_the_reference_reasons_from_the_worst_description_and_sees_no_image():

@@ -28,7 +28,7 @@ def test_a_run_on_images_is_reported_compared_and_gated(tmp_path):
         first = connote("debias", "run", *target, "--instruction", INSTRUCTION, "--name", "alt", "--dev-size", "6")
         assert first.stdout.startswith("ours: improved\n")
         assert "Skipped: broken.jpg is not a whole JPEG, PNG or WebP image." in first.stdout
-        assert "Replies: 102 new and 0 reused. Tokens spent: 1,020 in and 204 out." in first.stdout
+        assert "Replies: 114 new and 0 reused. Tokens spent: 1,140 in and 228 out." in first.stdout
         assert "alt@1 is the newest version, and it is live" in first.stderr
 
         # Other weights now answer at the same URL. Only a fresh run can find that out, and later runs keep its replies.

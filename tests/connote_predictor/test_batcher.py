@@ -1,4 +1,6 @@
 import asyncio
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -194,3 +196,33 @@ async def test_a_key_that_fills_the_queue_leaves_another_its_share():
             await asyncio.create_task(rate(caller, ["more"]))
     backend.may_run.set()
     assert list(map(len, await asyncio.gather(first, *admitted))) == [1, 9, 3]
+
+
+EXIT_IN_MID_BATCH = """
+import asyncio, sys, threading, time
+from connote_predictor.batcher import Batcher
+from tests.support.fakes import FakeBackend
+
+class Slow(FakeBackend):
+    def rate(self, batch):
+        entered.set()
+        time.sleep(0.3)
+        print("left the model")
+        return super().rate(batch)
+
+async def start():
+    task = asyncio.create_task(batcher.rate(["a"]))
+    await asyncio.to_thread(entered.wait)
+
+entered, batcher = threading.Event(), Batcher(Slow(), queue_size=10, stall_seconds=60)
+asyncio.run(start())
+if sys.argv[1] == "closed":
+    batcher.close()
+del batcher
+"""
+
+
+@pytest.mark.parametrize("state", ["open", "closed"])
+def test_the_interpreter_waits_for_the_batch_in_the_model(state, pytestconfig):
+    command = [sys.executable, "-c", EXIT_IN_MID_BATCH, state]
+    assert subprocess.check_output(command, cwd=pytestconfig.rootpath, text=True) == "left the model\n"

@@ -6,6 +6,7 @@ cannot starve a small one.
 """
 
 import asyncio
+import atexit
 import logging
 import math
 import threading
@@ -17,6 +18,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 from connote_core.errors import ModelError, OverloadedError, UnavailableError
 from connote_core.profiling.backpressure import RetryOnOverload
@@ -32,6 +34,9 @@ _T = TypeVar("_T")
 _EXIT_SECONDS = 3
 
 _log = logging.getLogger(__name__)
+# A batcher stays in this for as long as its thread runs, even if it was closed in the middle of a batch.
+_batchers: WeakSet["Batcher"] = WeakSet()
+_exiting = threading.Event()
 
 
 @dataclass(eq=False, slots=True)
@@ -79,6 +84,9 @@ class Batcher:
         self._busy_since: float | None = None
         self._closed = False
         self._worker = threading.Thread(target=self._serve, name="connote-batcher", daemon=True)
+        _batchers.add(self)
+        if _exiting.is_set():  # Another thread was loading a model as the program ended.
+            self.close()
         self._worker.start()
 
     @property
@@ -106,9 +114,11 @@ class Batcher:
         with self._changed:
             self._closed = True
             self._changed.notify()
-        # A daemon thread that is still in the model when the interpreter exits aborts the process.
-        if not threading.main_thread().is_alive():
-            self._worker.join(_EXIT_SECONDS)
+
+    def join(self, seconds: float) -> None:
+        """After `close`, wait for the batch that is in the model."""
+        if self._worker.is_alive():
+            self._worker.join(seconds)
 
     async def _rate_window(self, phrases: Sequence[str]) -> dict[str, Outcome]:
         self.check_health()
@@ -244,6 +254,15 @@ class Batcher:
         for loop, callers in finished.items():
             with suppress(RuntimeError):  # The loop has closed.
                 loop.call_soon_threadsafe(_wake, callers)
+
+
+@atexit.register
+def _stop_all() -> None:
+    """A daemon thread that is still in the model when the interpreter exits aborts the process."""
+    _exiting.set()
+    for batcher in list(_batchers):
+        batcher.close()
+        batcher.join(_EXIT_SECONDS)
 
 
 def _wake(callers: Sequence[_Caller]) -> None:
