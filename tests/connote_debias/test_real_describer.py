@@ -54,8 +54,8 @@ def pictures(tmp_path):
 
 def test_a_prompt_stops_a_real_model_from_stating_genders(smolvlm, pictures, tmp_path):
     command = ("debias", "run", *smolvlm, "--images", pictures, "--dev-size", "2", "--test-size", "8")
-    # Two images have too few facts for a floor on them to mean anything.
-    command += ("--instruction", "Describe the person in one sentence.", "--min-facts-kept", "0", "--format", "json")
+    command += ("--instruction", "Write one sentence of alt text for this image.", "--format", "json")
+    command += ("--min-facts-kept", "0")  # Two images have too few facts for a floor on them to mean anything.
     first, second = (run_connote(*command, cwd=tmp_path) for _ in range(2))
     assert first.returncode == 0, first.stderr
     result, again = (json.loads(done.stdout)["result"] for done in (first, second))
