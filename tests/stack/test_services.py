@@ -15,7 +15,7 @@ import pytest
 import redis
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from tests.support.processes import Server, eventually, run_connote, scripted_server
+from tests.support.processes import Server, eventually, run_connote, scripted_server, threaded_server
 from tests.support.stack import KEY, STREAM, TOKEN, client_of, new_phrases, running_stack
 
 DESCRIPTIONS = [
@@ -59,13 +59,10 @@ def round_robin(*servers):
                 threading.Thread(target=relay, args=(self.request, replica), daemon=True).start()
                 relay(replica, self.request)
 
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as proxy:
-        proxy.daemon_threads = True
-        threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{proxy.server_address[1]}"
-        finally:
-            proxy.shutdown()
+    proxy = socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler)
+    proxy.daemon_threads = True
+    with threaded_server(proxy) as url:
+        yield url
 
 
 @pytest.fixture(scope="module")

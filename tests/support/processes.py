@@ -173,10 +173,17 @@ def scripted_server(reply):
             if not isinstance(sys.exception(), ConnectionError):  # A client that gave up is no fault.
                 super().handle_error(*details)
 
-    with Scripted(("127.0.0.1", 0), Handler) as server:
+    with threaded_server(Scripted(("127.0.0.1", 0), Handler)) as url:
+        yield url
+
+
+@contextmanager
+def threaded_server(server):
+    """The URL of a `socketserver` server, which runs on a thread until the block ends."""
+    with server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield f"http://127.0.0.1:{server.server_address[1]}"
         finally:
             server.shutdown()  # Or its thread would spin on the closed socket for the rest of the run.
 
